@@ -1,0 +1,108 @@
+#include "sqlwitness/support.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Under AddressSanitizer each allocation is a block of its own, so that overruns are seen. */
+#if defined(__SANITIZE_ADDRESS__)
+#define SINGLE_BLOCKS 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define SINGLE_BLOCKS 1
+#endif
+#endif
+#ifndef SINGLE_BLOCKS
+#define SINGLE_BLOCKS 0
+#endif
+
+enum { BLOCK_SIZE = SINGLE_BLOCKS ? 0 : 32 * 1024, EXIT_INCOMPLETE = 3, FIRST_CAPACITY = 4 };
+
+typedef struct Block {
+    struct Block *next;
+    size_t size, used;
+    alignas(max_align_t) char bytes[];
+} Block;
+
+struct Arena {
+    Block *blocks;
+};
+
+static _Noreturn void out_of_memory(void) {
+    (void)fputs("sqlwitness: out of memory\n", stderr);
+    _Exit(EXIT_INCOMPLETE);
+}
+
+Arena *arena_new(void) {
+    Arena *arena = calloc(1, sizeof *arena);
+    if (!arena)
+        out_of_memory();
+    return arena;
+}
+
+void arena_clear(Arena *arena) {
+    while (arena->blocks) {
+        Block *next = arena->blocks->next;
+        free(arena->blocks);
+        arena->blocks = next;
+    }
+}
+
+void arena_free(Arena *arena) {
+    if (arena)
+        arena_clear(arena);
+    free(arena);
+}
+
+static char *reserve(Arena *arena, size_t count, size_t size) {
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        out_of_memory();
+    if (!SINGLE_BLOCKS)
+        bytes = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    Block *block = arena->blocks;
+    if (!block || block->size - block->used < bytes) {
+        const bool oversized = bytes > BLOCK_SIZE / 4;
+        const size_t room = oversized ? bytes : BLOCK_SIZE;
+        block = malloc(sizeof *block + room);
+        if (!block)
+            out_of_memory();
+        /* An oversized block goes second, so that the open one keeps filling. */
+        Block **link = oversized && arena->blocks ? &arena->blocks->next : &arena->blocks;
+        *block = (Block){.next = *link, .size = room};
+        *link = block;
+    }
+    block->used += bytes;
+    return block->bytes + block->used - bytes;
+}
+
+void *arena_alloc(Arena *arena, size_t count, size_t size) {
+    return memset(reserve(arena, count, size), 0, count * size);
+}
+
+void *arena_clone(Arena *arena, const void *items, size_t count, size_t capacity, size_t size) {
+    char *copy = reserve(arena, capacity, size);
+    if (count)
+        memcpy(copy, items, count * size);
+    return copy;
+}
+
+void *list_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_t size) {
+    *capacity = count < FIRST_CAPACITY ? FIRST_CAPACITY : count * 2;
+    return arena_clone(arena, items, count, *capacity, size);
+}
+
+bool indexes_contain(const IndexList *list, size_t index) {
+    EACH (const size_t, item, list)
+        if (*item == index)
+            return true;
+    return false;
+}
+
+bool indexes_add(Arena *arena, IndexList *list, size_t index) {
+    if (indexes_contain(list, index))
+        return false;
+    PUSH(arena, list, index);
+    return true;
+}

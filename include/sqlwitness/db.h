@@ -1,0 +1,201 @@
+/* The only door to SQLite: libraries, sandboxed connections, values and the schema model.
+ *
+ * A connection lives in memory and can reach no file. Its clock and randomness are fixed, and its
+ * work and memory are bounded (docs/limits.md), so any SQL may be run on it. */
+#ifndef SQLWITNESS_DB_H
+#define SQLWITNESS_DB_H
+
+#include "sqlwitness/sql.h"
+
+/* Libraries: loaded once, and kept until the process ends. */
+
+typedef struct Sqlite Sqlite;
+
+const Sqlite *sqlite_builtin(void);
+const Sqlite *sqlite_load(const char *path, Error *error);
+const char *sqlite_version(const Sqlite *sqlite);
+/* 3.40.1 is 3040001. */
+int sqlite_version_number(const Sqlite *sqlite);
+
+/* Values */
+
+typedef enum { VALUE_NULL, VALUE_INTEGER, VALUE_REAL, VALUE_TEXT, VALUE_BLOB } ValueType;
+
+/* Zero is NULL. Text and blobs are borrowed, and have a NUL after their `size` bytes. */
+typedef struct {
+    ValueType type;
+    uint32_t size;
+    union {
+        int64_t integer;
+        double real;
+        const char *bytes;
+    };
+} Value;
+
+typedef LIST(Value) ValueList;
+
+Value value_integer(int64_t integer);
+Value value_real(double real);
+Value value_text(const char *text);
+Value value_copy(Arena *arena, Value value);
+/* The same type and content. */
+bool value_identical(Value left, Value right);
+/* A total order in which 1 and 1.0 are equal, as in SQL. */
+int value_compare(Value left, Value right);
+/* An SQL literal that reads back as exactly this value. */
+const char *value_literal(Arena *arena, Value value);
+
+typedef struct {
+    StringList columns;
+    ValueList cells; /* row after row */
+    size_t count;
+} Rows;
+
+const Value *rows_at(const Rows *rows, size_t row);
+
+/* Connections */
+
+/* A stand-in for a function that the application registers. It takes any number of arguments. */
+typedef struct {
+    const char *name;
+    const char *expression; /* SQL over ?1, ?2, ...; NULL returns the first argument */
+} AppFunction;
+
+typedef enum { COLLATE_BINARY, COLLATE_NOCASE, COLLATE_RTRIM } CollationRule;
+
+typedef struct {
+    const char *name;
+    CollationRule rule;
+} AppCollation;
+
+/* How the application opens its database. What it points to must outlive its connections. */
+typedef struct {
+    const Sqlite *sqlite;
+    bool foreign_keys;
+    bool double_quoted_strings;
+    bool legacy_alter_table;
+    bool defensive;    /* refuses edits to sqlite_master */
+    bool alter_column; /* libSQL's ALTER TABLE ... ALTER COLUMN ... TO */
+    LIST(AppFunction) functions;
+    LIST(AppCollation) collations;
+    StringList extensions; /* native code: from trusted settings only */
+} Driver;
+
+typedef enum {
+    DB_OK,
+    DB_CONSTRAINT, /* a constraint or a RAISE */
+    DB_FAILED,     /* any other SQL error */
+    DB_REFUSED,    /* the sandbox forbids it */
+    DB_EXHAUSTED,  /* past the limit on work or memory */
+} DbStatus;
+
+/* The bytes of a database file. */
+typedef struct {
+    const char *bytes;
+    size_t size;
+} Image;
+
+typedef struct Db Db;
+
+/* An empty database, or a copy of `image`. The caller closes it. */
+Db *db_open(const Driver *driver, const Image *image, Error *error);
+/* Accepts NULL. */
+void db_close(Db *db);
+const Driver *db_driver(const Db *db);
+/* What is committed. Borrowed until the next write. */
+Image db_image(const Db *db);
+/* Runs every statement in `sql`, and stops at the first that fails. */
+DbStatus db_run(Db *db, const char *sql);
+/* Runs exactly one statement, and keeps its rows. */
+DbStatus db_query(Db *db, Arena *arena, const char *sql, Rows *rows);
+/* Why the last call failed. Borrowed until the next call. */
+const char *db_message(const Db *db);
+bool db_in_transaction(const Db *db);
+
+typedef enum { ACCESS_READ, ACCESS_INSERT, ACCESS_UPDATE, ACCESS_DELETE } AccessKind;
+
+typedef struct {
+    AccessKind kind;
+    const char *table;
+    const char *column;  /* NULL where it concerns whole rows */
+    const char *through; /* the trigger or view that does it, or NULL */
+} Access;
+
+/* What SQLite says of a statement without running it. */
+typedef struct {
+    LIST(Access) accesses;
+    LIST(Access) origins; /* for each result column, the stored column that it is, if any */
+    bool read_only;
+} Description;
+
+DbStatus db_describe(Db *db, Arena *arena, const char *sql, Description *description);
+
+/* The schema */
+
+typedef enum {
+    AFFINITY_BLOB,
+    AFFINITY_TEXT,
+    AFFINITY_NUMERIC,
+    AFFINITY_INTEGER,
+    AFFINITY_REAL
+} Affinity;
+
+typedef struct {
+    const char *name;
+    const char *type;        /* as declared; may be empty */
+    const char *default_sql; /* or NULL */
+    Affinity affinity;
+    bool not_null;
+    bool generated;
+} Column;
+
+typedef struct {
+    const char *parent;
+    IndexList columns;
+    StringList parent_columns; /* empty where it means the parent's primary key */
+    const char *on_delete, *on_update;
+} ForeignKey;
+
+/* Columns that are unique together. */
+typedef struct {
+    IndexList columns; /* without the expressions */
+    const char *index; /* NULL unless CREATE UNIQUE INDEX made it */
+    bool partial;      /* it has a WHERE or an expression */
+} UniqueKey;
+
+typedef struct {
+    const char *name, *sql;
+    const char *module; /* of a virtual table, or NULL */
+    LIST(Column) columns;
+    IndexList primary_key;
+    LIST(UniqueKey) unique_keys; /* the primary key among them */
+    LIST(ForeignKey) foreign_keys;
+    SpanList checks;
+    size_t rowid_column; /* the INTEGER PRIMARY KEY, or NONE */
+    bool without_rowid, autoincrement;
+} Table;
+
+typedef enum { OBJECT_TABLE, OBJECT_INDEX, OBJECT_VIEW, OBJECT_TRIGGER } ObjectKind;
+
+typedef struct {
+    ObjectKind kind;
+    const char *name, *table, *sql;
+} SchemaObject;
+
+typedef LIST(SchemaObject) ObjectList;
+
+/* Leaves out what SQLite makes for itself: sqlite_ tables, shadow tables and automatic indexes. */
+typedef struct {
+    LIST(Table) tables;
+    ObjectList objects; /* tables too, in the order of creation */
+} Schema;
+
+bool schema_read(Db *db, Arena *arena, Schema *schema, Error *error);
+/* Each returns NULL or NONE where there is no such name. */
+const Table *schema_table(const Schema *schema, const char *name);
+size_t table_column(const Table *table, const char *name);
+
+/* SQL that rebuilds the database, rows included. */
+const char *db_dump(Db *db, Arena *arena, Error *error);
+
+#endif

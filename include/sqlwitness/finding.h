@@ -1,0 +1,96 @@
+/* What a search says: findings, notices and gaps. All text is plain and untrusted. In a sentence,
+ * names and SQL stand between backticks, and hold none themselves. */
+#ifndef SQLWITNESS_FINDING_H
+#define SQLWITNESS_FINDING_H
+
+#include "sqlwitness/support.h"
+
+typedef enum {
+    KIND_ROWS_LOST,
+    KIND_ROWS_DUPLICATED,
+    KIND_VALUES_CHANGED,
+    KIND_DATA_DROPPED,
+    KIND_REFERENCES_BROKEN,
+    KIND_SCHEMA_LOST,
+    KIND_UNUSABLE,
+    KIND_MIGRATION_FAILS,
+    KIND_PROMISE_BROKEN,
+    KIND_HISTORY_CHANGED,
+    KIND_COUNT,
+} FindingKind;
+
+const char *kind_name(FindingKind kind);
+bool kind_parse(const char *name, FindingKind *kind);
+
+typedef enum {
+    FATE_UNKNOWN, /* the migration aborted, or the row is not judged */
+    FATE_KEPT,
+    FATE_CHANGED,
+    FATE_MOVED,
+    FATE_DELETED, /* as a statement asks */
+    FATE_GONE,
+    FATE_DUPLICATED,
+} Fate;
+
+typedef struct {
+    StringList cells; /* SQL literals */
+    Fate fate;
+    const char *afterwards; /* "kept", "gone", "email = 'ada@example.com'" */
+    bool at_fault;          /* the finding is about this row */
+} WitnessRow;
+
+typedef struct {
+    const char *name;
+    StringList columns; /* the keys, and those that matter to the finding */
+    LIST(WitnessRow) rows;
+} WitnessTable;
+
+typedef struct {
+    size_t rows;     /* that `sql` leaves in the database */
+    const char *sql; /* fills the schema that stood before the deploy; no DDL */
+    LIST(WitnessTable) tables;
+} Witness;
+
+typedef struct {
+    FindingKind kind;
+    const char *subject;
+    const char *migration; /* the responsible file */
+    int line;              /* of `statement`, or 0 */
+    const char *statement; /* or NULL */
+    const char *headline;  /* follows the file's name: "deletes rows in `orders`" */
+    const char *cause;     /* sentences; findings with the same cause share an entry */
+    const char *hint;      /* how to fix it, as a sentence */
+    const char *promise;   /* the sentence of the promise that broke, built-in ones too */
+    bool stated;           /* a plain DROP: ask for confirmation, raise no alarm */
+    Witness witness;
+    const char *replay;     /* for the sqlite3 shell, which exits non-zero; or NULL */
+    const char *regression; /* the name of the saved input that showed it, or NULL */
+    const char *repair;     /* a corrected migration on which the search held, or NULL */
+    /* Where it rests on odd data: an `assume` that rules the witness out. Otherwise NULL. */
+    const char *assume_table, *assume_where;
+} Finding;
+
+typedef LIST(Finding) FindingList;
+
+/* True, and never gates. */
+typedef struct {
+    const char *kind; /* "values-updated", "rows-deleted", "data-moved", ... */
+    const char *subject;
+    const char *migration; /* or NULL */
+    int line;
+    const char *message;
+} Notice;
+
+typedef LIST(Notice) NoticeList;
+
+/* Something that could not be checked. It makes the verdict incomplete. */
+typedef struct {
+    const char *migration; /* the file at issue, or NULL */
+    int line;
+    const char *message;
+    const char *remedy;
+} Gap;
+
+typedef LIST(Gap) GapList;
+
+#endif

@@ -1,0 +1,68 @@
+/* Searches one deploy for the smallest databases that break a promise. It knows nothing of git,
+ * files or GitHub. The same task always gives the same result. */
+#ifndef SQLWITNESS_SEARCH_H
+#define SQLWITNESS_SEARCH_H
+
+#include "sqlwitness/finding.h"
+#include "sqlwitness/rule.h"
+#include "sqlwitness/trial.h"
+
+enum { DEFAULT_BUDGET = 64, DEFAULT_SEED = 1 };
+
+/* A witness from an earlier run, tried before anything else. */
+typedef struct {
+    const char *name, *sql;
+    FindingKind kind;
+    const char *subject;
+} SavedInput;
+
+/* A value worth trying in a column. */
+typedef struct {
+    const char *table, *column;
+    Value value;
+} ValueHint;
+
+/* How the application stores a DATETIME whose default does not say. */
+typedef enum { DATES_TEXT, DATES_ISO, DATES_SECONDS, DATES_MILLISECONDS } DateStorage;
+
+typedef struct {
+    Arm arm;
+    const char *runner; /* as a sentence names it: "Drizzle", "the runner" */
+    /* How to get foreign keys really off under this runner, as a sentence; or NULL. */
+    const char *foreign_keys_hint;
+    StringList runner_tables; /* its bookkeeping: never filled, never judged */
+    DateStorage dates;
+    RuleList rules;
+    AssumptionList assumptions; /* narrow the built-in promises */
+    LIST(SavedInput) saved;
+    LIST(ValueHint) hints;
+    uint64_t seed;
+    size_t budget; /* candidate databases; 0 runs the saved inputs alone */
+    bool orphans;  /* faults that take orphan rows are findings, not notices */
+} SearchTask;
+
+/* Where a column's data stands after the deploy. */
+typedef struct {
+    const char *table, *column;
+    const char *new_table, *new_column; /* NULL where it went nowhere */
+    bool converted;
+    const char *migration; /* the statement that moved or changed it, or NULL */
+    int line;
+} DataFlow;
+
+typedef struct {
+    FindingList findings;
+    NoticeList notices;
+    GapList gaps;
+    /* The error of a deploy that fails even with no rows added, or NULL. */
+    const char *empty_failure;
+    StringList tables; /* that got rows */
+    size_t databases;  /* tried */
+    size_t rows;       /* in all of them */
+    LIST(DataFlow) flows; /* of the tables that the deploy changes */
+} SearchResult;
+
+/* Fails only on bad input, such as an assumption that does not compile. */
+bool search_run(Arena *arena, const SearchTask *task, SearchResult *result, Error *error);
+
+#endif
