@@ -1,23 +1,57 @@
 cmake_minimum_required(VERSION 3.21)
-project(sqlwitness VERSION 0.1.0 LANGUAGES C)
+project(sqlwitness VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Finds the smallest SQLite database on which a migration breaks a promise")
+
+option(SQLWITNESS_TESTS "Build the unit tests" OFF)
+option(SQLWITNESS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SQLWITNESS_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
 
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET libgit2 libcurl jansson yaml-0.1 libcrypto)
+if(SQLWITNESS_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
-# Static, so that a library loaded with --sqlite never binds to this one's symbols.
-pkg_check_modules(SQLITE REQUIRED sqlite3)
-find_library(SQLITE_LIBRARY NAMES libsqlite3.a sqlite3 HINTS ${SQLITE_LIBDIR} REQUIRED)
+include(cmake/Dependencies.cmake)
+include(cmake/Generate.cmake)
+
+set(WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
+             -Wmissing-prototypes -Wwrite-strings -Wformat=2
+             $<$<BOOL:${SQLWITNESS_WERROR}>:-Werror>)
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS bot/*.c)
 list(FILTER SOURCES EXCLUDE REGEX "bot/main\\.c$")
-add_library(witness STATIC ${SOURCES})
-target_include_directories(witness PUBLIC include ${SQLITE_INCLUDE_DIRS})
+generate_commands(${PROJECT_BINARY_DIR}/commands.c)
+generate_embedded(${PROJECT_BINARY_DIR}/embedded.c)
+
+add_library(witness STATIC ${SOURCES} ${PROJECT_BINARY_DIR}/commands.c
+                           ${PROJECT_BINARY_DIR}/embedded.c)
+target_include_directories(witness PUBLIC include)
 target_compile_definitions(witness PUBLIC _XOPEN_SOURCE=700 _DEFAULT_SOURCE _DARWIN_C_SOURCE
                                           SQLWITNESS_VERSION="${PROJECT_VERSION}")
-target_compile_options(witness PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
-                       -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wformat=2)
-target_link_libraries(witness PUBLIC PkgConfig::DEPS ${SQLITE_LIBRARY} m ${CMAKE_DL_LIBS})
+target_compile_options(witness PRIVATE ${WARNINGS})
+target_link_libraries(witness PUBLIC dependencies)
+
+add_executable(sqlwitness bot/main.c)
+target_compile_options(sqlwitness PRIVATE ${WARNINGS})
+target_link_libraries(sqlwitness PRIVATE witness)
+
+if(SQLWITNESS_TESTS)
+  enable_testing()
+  pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+  file(GLOB UNIT_TESTS CONFIGURE_DEPENDS tests/unit/*.c)
+  foreach(source IN LISTS UNIT_TESTS)
+    cmake_path(GET source STEM name)
+    add_executable(${name} ${source})
+    target_include_directories(${name} PRIVATE bot)
+    target_link_libraries(${name} PRIVATE witness PkgConfig::CMOCKA)
+    add_test(NAME ${name} COMMAND ${name})
+  endforeach()
+endif()

@@ -1,0 +1,161 @@
+/* The one model of a check's result, and its formats.
+ *
+ * Push to the lists in any order, repeats included, and then call report_finish. Verdicts are never
+ * stored: they follow from the findings, gaps and changes. A report borrows its strings, and all
+ * of them are untrusted. Sentences follow finding.h: names and SQL stand between backticks. */
+#ifndef SQLWITNESS_REPORT_H
+#define SQLWITNESS_REPORT_H
+
+#include "sqlwitness/search.h"
+
+/* From best to worst. */
+typedef enum { VERDICT_HELD, VERDICT_INCOMPLETE, VERDICT_BROKEN } Verdict;
+
+const char *verdict_name(Verdict verdict);
+
+/* One way in which a deploy was run. */
+typedef struct {
+    const char *sqlite; /* the version */
+    bool foreign_keys;
+} Setup;
+
+typedef LIST(Setup) SetupList;
+
+typedef struct {
+    const char *name, *value; /* as in sqlwitness.yml: "transaction", "per-file" */
+} ReportSetting;
+
+/* One history of migrations. */
+typedef struct {
+    const char *directory; /* its identity; "" where there is no repository */
+    const char *runner;    /* as people name it: "Drizzle" */
+    LIST(ReportSetting) settings;
+} ReportDatabase;
+
+typedef struct {
+    const char *path;
+    const char *database; /* its directory */
+    size_t position;      /* in its whole history: the same in every shard */
+    SetupList setups;     /* under which it was checked */
+    bool unchecked;       /* never reached, for a gap or finding that names another file */
+} ReportMigration;
+
+/* A decision that covers a finding or a gap. */
+typedef struct {
+    const char *reason; /* NULL where there is no decision */
+    const char *by;     /* or NULL */
+    const char *path;   /* the decision's file, or the migration that holds its line */
+    int line;
+    const char *change; /* the id of the ReportChange that brings it, or NULL if the base has it */
+} Acceptance;
+
+typedef struct {
+    const char *path; /* where it belongs in the repository; NULL where there is no file */
+    const char *text;
+} ReportFile;
+
+typedef struct {
+    Finding finding;
+    SetupList setups; /* under which it holds; the witness is from the first. May be empty */
+    Acceptance acceptance;
+    bool shipped; /* from before `since`: listed, and never gates */
+    ReportFile regression;
+    const char *receipt; /* from receipt_make, or NULL */
+} ReportFinding;
+
+typedef struct {
+    Gap gap;
+    SetupList setups; /* may be empty */
+    Acceptance acceptance;
+    bool shipped;
+} ReportGap;
+
+typedef enum {
+    REVIEW_UNKNOWN, /* nobody asked the forge: the change counts */
+    REVIEW_AWAITED, /* its acceptances are void, and the verdict is at best incomplete */
+    REVIEW_GIVEN,
+} Review;
+
+/* What a pull request changes about its own gate. Shown first. */
+typedef struct {
+    const char *id;   /* unique in the report */
+    const char *kind; /* "decision", "assumption", "setting", "promise-edited", ... */
+    const char *path;
+    int line;
+    const char *message;
+    StringList owners; /* the base's; one of them must approve. May be empty */
+    StringList files;  /* besides `path`, those whose exact content the owner must have seen */
+    Review review;     /* `ci` sets these two */
+    const char *reviewer;
+} ReportChange;
+
+/* What was tried. Merging adds the numbers and unites the lists. */
+typedef struct {
+    size_t databases, rows;
+    StringList tables;      /* that got rows */
+    StringList promises;    /* the names of the approved ones that ran */
+    StringList regressions; /* the names of those replayed */
+    StringList assumptions; /* in force, each as a phrase */
+} Scope;
+
+typedef struct {
+    const char *base, *head; /* commit ids; NULL for none, or for the working tree */
+    uint64_t seed;
+    size_t budget;
+    bool whole_history;      /* --all */
+    bool report_only;        /* the settings say to exit 0 whatever the verdict */
+    bool contracts_changed;  /* a contract or setting differs between base and head */
+    size_t shard_count;      /* the N of --shard I/N, or 0 */
+    IndexList shards;        /* each I that it holds */
+    LIST(ReportDatabase) databases;
+    LIST(ReportMigration) migrations;
+    LIST(ReportChange) changes;
+    LIST(ReportFinding) findings;
+    LIST(ReportGap) gaps;
+    NoticeList notices;
+    Scope scope;
+} Report;
+
+/* Sorts every list and folds its repeats, so that the order of the work leaves no trace. Findings
+ * with one identity become one, with all their setups. */
+void report_finish(Arena *arena, Report *report);
+/* Adds `part`, whose strings it borrows. Finish the report after the last. */
+void report_merge(Arena *arena, Report *report, const Report *part);
+
+/* Whether a decision exists, and awaits no owner. */
+bool report_accepts(const Report *report, const Acceptance *acceptance);
+bool report_gates(const Report *report, const ReportFinding *finding);
+Verdict report_verdict(const Report *report);
+/* Under one version of SQLite, or under all where `sqlite` is NULL. */
+Verdict report_migration_verdict(const Report *report, const ReportMigration *migration,
+                                 const char *sqlite);
+/* No migration, contract or setting was at issue. */
+bool report_is_empty(const Report *report);
+
+/* Formats. Each takes a finished report. */
+
+const char *report_text(Arena *arena, const Report *report, bool colour);
+const char *report_json(Arena *arena, const Report *report);
+const char *report_sarif(Arena *arena, const Report *report);
+
+typedef struct {
+    size_t limit;             /* in bytes, met by shedding detail; 0 for none */
+    const char *evidence_url; /* where the rest can be found, or NULL */
+} MarkdownOptions;
+
+const char *report_markdown(Arena *arena, const Report *report, MarkdownOptions options);
+
+/* Reads what report_json wrote, trusting none of it. Errors name `path`. */
+bool report_parse(Arena *arena, const char *path, const char *json, Report *report, Error *error);
+
+/* Writes the report and each finding's evidence into `directory`, or into a new folder in it if it
+ * holds anything. Returns the folder. */
+const char *report_save(Arena *arena, const Report *report, const char *directory, Error *error);
+
+/* Receipts: all that it takes to show one finding again, with the SHA-256 of each part. */
+
+/* `approval` is the text of the broken promise's approval, or NULL. */
+const char *receipt_make(Arena *arena, const SearchTask *task, const Finding *finding,
+                         const char *approval);
+
+#endif
