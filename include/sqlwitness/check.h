@@ -1,0 +1,57 @@
+/* The main job: plans the deploys between two revisions, searches each, and reaches a verdict. */
+#ifndef SQLWITNESS_CHECK_H
+#define SQLWITNESS_CHECK_H
+
+#include "sqlwitness/report.h"
+#include "sqlwitness/search.h"
+#include "sqlwitness/settings.h"
+
+/* Zero checks the working tree of the current folder against its default base. */
+typedef struct {
+    const char *repo;        /* a path in the repository */
+    const char *base, *head; /* revisions */
+    StringList dirs;         /* only these folders of migrations */
+    bool all;                /* the whole history */
+    bool any_owner;          /* as for repo_open */
+    const Fetcher *fetcher;  /* for shallow and partial clones; or NULL */
+    bool refuse_commands;    /* the head's code must not run: a `command` gives a gap */
+
+    /* Without git: files on disk. Naming a promise approves it. */
+    const char *schema;
+    StringList migrations, promises;
+
+    const char *settings_file; /* on disk and trusted; replaces the repository's own */
+    DatabaseSettings database; /* wins over the settings */
+    StringList sqlite;         /* libraries or version numbers; each deploy runs on each */
+    Switch orphans;
+    uint64_t seed; /* 0 leaves it, like the budget, to the settings */
+    size_t budget;
+    size_t jobs;               /* worker processes; 0 is one for each processor */
+    size_t shard, shard_count; /* this run takes part `shard` (from 1) of `shard_count` */
+    /* Called as searches finish; or NULL. */
+    void (*progress)(size_t done, size_t total, const char *migration);
+} CheckOptions;
+
+/* Fails on bad usage or input. What merely could not be checked is in the report. */
+bool check_run(Arena *arena, const CheckOptions *options, Report *report, Error *error);
+
+/* A deploy that is ready to search, for commands that do more than check it. */
+typedef struct {
+    const char *path, *text; /* the file as it is stored */
+} PlannedFile;
+
+typedef struct {
+    LIST(PlannedFile) files;
+    SearchTask task; /* task.arm.base is the database before the deploy */
+} PlannedDeploy;
+
+typedef struct {
+    LIST(PlannedDeploy) deploys; /* one for each way in which check_run would search it */
+    GapList gaps;                /* why a deploy is missing from the list */
+    Settings settings;           /* those in force */
+} CheckPlan;
+
+/* What check_run would search, leaving out reruns of saved regressions. */
+bool check_plan(Arena *arena, const CheckOptions *options, CheckPlan *plan, Error *error);
+
+#endif

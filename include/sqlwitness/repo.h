@@ -1,0 +1,109 @@
+/* Files at a revision or in the working tree, what changed, and who changed it.
+ *
+ * Paths are relative to the repository's root, with "/" between parts; the root itself is "".
+ * Commits are named by their full hexadecimal id. A file or folder that is absent is no error. An
+ * object that git should hold and cannot read always is one. */
+#ifndef SQLWITNESS_REPO_H
+#define SQLWITNESS_REPO_H
+
+#include "sqlwitness/support.h"
+
+enum { MAX_FILE_SIZE = 64 << 20 };
+
+typedef struct Repo Repo;
+
+/* The repository at or above `path`, bare ones too. `any_owner` opens one that belongs to another
+ * user, as a CI workspace may. The caller closes it, which frees its trees and commit ids. */
+Repo *repo_open(const char *path, bool any_owner, Error *error);
+/* Accepts NULL. */
+void repo_close(Repo *repo);
+/* The absolute path of the working tree, without a final "/"; NULL in a bare repository. */
+const char *repo_workdir(const Repo *repo);
+/* A value of git's configuration, such as "user.name", or NULL. */
+const char *repo_config(Repo *repo, const char *key);
+
+/* Fetches what a shallow or partial clone left out. `commit` is true for commits, false for blobs
+ * and trees. Embed it as the first member of a struct that holds what `fetch` needs. */
+typedef struct Fetcher {
+    bool (*fetch)(const struct Fetcher *self, const StringList *ids, bool commit, Error *error);
+} Fetcher;
+
+/* From now on, a missing object is fetched before it counts as unreadable. Borrows `fetcher`. */
+void repo_set_fetcher(Repo *repo, const Fetcher *fetcher);
+
+/* Commits */
+
+/* The commit that a revision names, or NULL. */
+const char *repo_resolve(Repo *repo, const char *revision, Error *error);
+/* The parents as the commit records them, whether or not a shallow clone holds them. */
+bool repo_parents(Repo *repo, Arena *arena, const char *commit, StringList *parents, Error *error);
+/* What to compare `head` (a revision, or NULL for the working tree) with: its merge base with the
+ * default branch, or the first parent of a pull request's merge commit. Sets NULL where the
+ * repository has no commit yet. */
+bool repo_default_base(Repo *repo, const char *head, const char **base, Error *error);
+
+typedef enum { CHANGE_ADDED, CHANGE_EDITED, CHANGE_REMOVED } ChangeKind;
+
+typedef struct {
+    ChangeKind kind;
+    const char *path;
+} Change;
+
+typedef LIST(Change) ChangeList;
+
+typedef struct {
+    const char *id, *author, *email, *summary;
+    int64_t time;       /* seconds since 1970 */
+    ChangeList changes; /* against its first parent, under the path asked for */
+} Commit;
+
+typedef LIST(Commit) CommitList;
+
+/* The commits up to `head` that changed the file or folder `path`, oldest first. It follows first
+ * parents, so a merged branch is one commit. `complete` says whether it reached the first commit;
+ * where a shallow clone ends it early, the commit at the cut is left out. */
+bool repo_log(Repo *repo, Arena *arena, const char *head, const char *path, CommitList *commits,
+              bool *complete, Error *error);
+
+/* Trees */
+
+typedef struct Tree Tree;
+
+/* The files at a revision. NULL means the working tree with its uncommitted files, ignored ones
+ * aside, or HEAD in a bare repository. Returns NULL on failure. */
+Tree *repo_tree(Repo *repo, const char *revision, Error *error);
+/* A tree with no files. */
+Tree *repo_empty_tree(Repo *repo);
+/* Its commit, or NULL for the working tree and the empty one. */
+const char *tree_commit(const Tree *tree);
+
+typedef struct {
+    const char *path;
+    const char *bytes; /* as stored, with a NUL after `size` bytes; NULL where there is no file */
+    size_t size;
+} TreeFile;
+
+/* Follows symbolic links that stay inside the tree, and refuses the others. */
+bool tree_read(Tree *tree, Arena *arena, const char *path, TreeFile *file, Error *error);
+/* The paths of all files under `folder`, at any depth, sorted by bytes. */
+bool tree_list(Tree *tree, Arena *arena, const char *folder, StringList *paths, Error *error);
+/* The same for the files that stand directly in it. */
+bool tree_children(Tree *tree, Arena *arena, const char *folder, StringList *paths, Error *error);
+/* The files that differ under `folder`, sorted by path. A rename is a removal and an addition. */
+bool tree_changes(Tree *base, Tree *head, Arena *arena, const char *folder, ChangeList *changes,
+                  Error *error);
+/* Writes a commit's files under `folder` on disk, which must be empty. */
+bool tree_export(Tree *tree, const char *folder, Error *error);
+
+/* Paths */
+
+/* What follows the last "/". */
+const char *path_name(const char *path);
+/* What precedes the last "/", or "". */
+const char *path_folder(Arena *arena, const char *path);
+/* `path` as seen from `folder`, without "." and ".."; NULL where it leaves the root. */
+const char *path_resolve(Arena *arena, const char *folder, const char *path);
+/* The rest of `path` where it is `folder` or lies under it; otherwise NULL. */
+const char *path_within(const char *folder, const char *path);
+
+#endif
