@@ -1,0 +1,40 @@
+/* The SHA256_ functions skip OpenSSL 3's provider start-up, which costs a millisecond or more. */
+#define OPENSSL_SUPPRESS_DEPRECATED
+
+#include "sqlwitness/digest.h"
+
+#include <openssl/sha.h>
+#include <string.h>
+
+static const char *finish(Arena *arena, SHA256_CTX *context) {
+    unsigned char sum[SHA256_DIGEST_LENGTH];
+    SHA256_Final(sum, context);
+    Text hex = {.arena = arena};
+    for (size_t index = 0; index < sizeof sum; index++)
+        text_format(&hex, "%02x", sum[index]);
+    return text_string(&hex);
+}
+
+const char *digest_bytes(Arena *arena, const void *bytes, size_t size) {
+    SHA256_CTX context;
+    SHA256_Init(&context);
+    SHA256_Update(&context, bytes, size);
+    return finish(arena, &context);
+}
+
+const char *digest_text(Arena *arena, const char *text) {
+    static const char MARK[] = "\xEF\xBB\xBF";
+    if (string_starts(text, MARK))
+        text += strlen(MARK);
+    const char *end = text + strlen(text);
+    while (end > text && (end[-1] == '\n' || end[-1] == '\r'))
+        end--;
+
+    SHA256_CTX context;
+    SHA256_Init(&context);
+    for (const char *crlf; (crlf = strstr(text, "\r\n")) && crlf < end; text = crlf + 1)
+        SHA256_Update(&context, text, (size_t)(crlf - text));
+    SHA256_Update(&context, text, (size_t)(end - text));
+    SHA256_Update(&context, "\n", 1);
+    return finish(arena, &context);
+}
