@@ -70,6 +70,10 @@ ExitCode cli_run(Arena *arena, const StringList *words);
 ExitCode cli_exit_code(const Report *report);
 /* Prints the report as --format asks, saves its evidence if --out does, and gives its exit code. */
 ExitCode cli_deliver(Arena *arena, const Arguments *arguments, Report *report, Error *error);
+/* `format` is a value of --format, and `folder` where the evidence is; either may be NULL. */
+void cli_print_report(Arena *arena, const Report *report, const char *format, const char *folder);
+/* What standard output can show. */
+TextOptions cli_terminal(void);
 /* Prints untrusted text, with terminal escapes and workflow commands made harmless. */
 void cli_print(const char *format, ...) PRINTF_LIKE(1, 2);
 /* The same on standard error, after "sqlwitness: " and with a newline. */

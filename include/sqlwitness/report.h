@@ -21,6 +21,9 @@ typedef struct {
 
 typedef LIST(Setup) SetupList;
 
+/* Whether one has this version. An empty list has every version, and NULL matches any. */
+bool setups_cover(const SetupList *setups, const char *sqlite);
+
 typedef struct {
     const char *name, *value; /* as in sqlwitness.yml: "transaction", "per-file" */
 } ReportSetting;
@@ -102,11 +105,11 @@ typedef struct {
     const char *base, *head; /* commit ids; NULL for none, or for the working tree */
     uint64_t seed;
     size_t budget;
-    bool whole_history;      /* --all */
-    bool report_only;        /* the settings say to exit 0 whatever the verdict */
-    bool contracts_changed;  /* a contract or setting differs between base and head */
-    size_t shard_count;      /* the N of --shard I/N, or 0 */
-    IndexList shards;        /* each I that it holds */
+    bool whole_history;     /* --all */
+    bool report_only;       /* the settings say to exit 0 whatever the verdict */
+    bool contracts_changed; /* a contract or setting differs between base and head */
+    size_t shard_count;     /* the N of --shard I/N, or 0 */
+    IndexList shards;       /* each I that it holds */
     LIST(ReportDatabase) databases;
     LIST(ReportMigration) migrations;
     LIST(ReportChange) changes;
@@ -119,12 +122,14 @@ typedef struct {
 /* Sorts every list and folds its repeats, so that the order of the work leaves no trace. Findings
  * with one identity become one, with all their setups. */
 void report_finish(Arena *arena, Report *report);
-/* Adds `part`, whose strings it borrows. Finish the report after the last. */
+/* Adds the lists and scope of `part`, whose strings it borrows. Finish the report after the last.
+ */
 void report_merge(Arena *arena, Report *report, const Report *part);
 
 /* Whether a decision exists, and awaits no owner. */
 bool report_accepts(const Report *report, const Acceptance *acceptance);
 bool report_gates(const Report *report, const ReportFinding *finding);
+bool report_gap_gates(const Report *report, const ReportGap *gap);
 Verdict report_verdict(const Report *report);
 /* Under one version of SQLite, or under all where `sqlite` is NULL. */
 Verdict report_migration_verdict(const Report *report, const ReportMigration *migration,
@@ -134,7 +139,14 @@ bool report_is_empty(const Report *report);
 
 /* Formats. Each takes a finished report. */
 
-const char *report_text(Arena *arena, const Report *report, bool colour);
+typedef struct {
+    bool colour;
+    size_t width;                /* in columns; 0 leaves each paragraph on one line */
+    const char *evidence_folder; /* what report_save returned, or NULL */
+} TextOptions;
+
+/* These three are fit to print as they are, in a workflow's log too. */
+const char *report_text(Arena *arena, const Report *report, TextOptions options);
 const char *report_json(Arena *arena, const Report *report);
 const char *report_sarif(Arena *arena, const Report *report);
 
@@ -144,6 +156,10 @@ typedef struct {
 } MarkdownOptions;
 
 const char *report_markdown(Arena *arena, const Report *report, MarkdownOptions options);
+
+/* One finding or gap as a paragraph, to stand beside its line. */
+const char *report_finding_text(Arena *arena, const Report *report, const ReportFinding *entry);
+const char *report_gap_text(Arena *arena, const Report *report, const ReportGap *entry);
 
 /* Reads what report_json wrote, trusting none of it. Errors name `path`. */
 bool report_parse(Arena *arena, const char *path, const char *json, Report *report, Error *error);
@@ -157,5 +173,21 @@ const char *report_save(Arena *arena, const Report *report, const char *director
 /* `approval` is the text of the broken promise's approval, or NULL. */
 const char *receipt_make(Arena *arena, const SearchTask *task, const Finding *finding,
                          const char *approval);
+
+typedef struct {
+    SearchTask task; /* without the arm's driver and base */
+    Driver driver;   /* without a library or extensions */
+    Finding finding; /* its identity, line, promise and witness */
+    const char *sqlite, *schema, *approval;
+    /* What the run needed. A receipt is untrusted: never run or load these. */
+    const char *command;
+    StringList extensions;
+    StringList altered; /* the parts that do not match their digest */
+} Receipt;
+
+bool receipt_parse(Arena *arena, const char *path, const char *json, Receipt *receipt,
+                   Error *error);
+/* Whether `finding` is the recorded one, down to the fate of each row. */
+bool receipt_matches(Arena *arena, const Receipt *receipt, const Finding *finding);
 
 #endif

@@ -1,0 +1,204 @@
+/* One cause: what happens, the witness, and the ways past it. */
+#include "document.h"
+
+#include "sqlwitness/display.h"
+
+#include <string.h>
+
+enum { WITNESS_COLUMNS = 12, SELECTORS_A_LINE = 8 };
+
+static void add_table(Document *document, const WitnessTable *table) {
+    Arena *arena = document->arena;
+    size_t shown = table->columns.count < WITNESS_COLUMNS ? table->columns.count : WITNESS_COLUMNS;
+    bool judged = false;
+    EACH (const WitnessRow, row, &table->rows)
+        judged |= row->afterwards && *row->afterwards;
+    Block block = {.kind = BLOCK_TABLE, .columns = 1 + shown + judged};
+    PUSH(arena, &block.cells, (Cell){.text = table->name, .code = true});
+    for (size_t i = 0; i < shown; i++)
+        PUSH(arena, &block.cells, (Cell){.text = table->columns.items[i]});
+    if (judged)
+        PUSH(arena, &block.cells, (Cell){.text = "afterwards"});
+    for (size_t r = 0; r < table->rows.count && r < document->detail.items; r++) {
+        const WitnessRow *row = &table->rows.items[r];
+        PUSH(arena, &block.cells, (Cell){.text = ""});
+        for (size_t i = 0; i < shown; i++)
+            PUSH(arena, &block.cells,
+                 (Cell){.text = i < row->cells.count ? row->cells.items[i] : "", .code = true});
+        if (judged)
+            PUSH(arena, &block.cells,
+                 (Cell){.text = row->afterwards ? row->afterwards : "",
+                        .code = row->afterwards && strpbrk(row->afterwards, "='") &&
+                                !strchr(row->afterwards, '`'),
+                        .tone = row->at_fault ? TONE_BAD : TONE_PLAIN});
+    }
+    PUSH(arena, &document->blocks, block);
+    if (table->rows.count > document->detail.items)
+        document_admits(document, document->detail.items, table->rows.count);
+}
+
+static void add_witness(Document *document, const Witness *witness) {
+    if (!witness->tables.count)
+        return;
+    document_add(document, BLOCK_PARAGRAPH,
+                 string_format(document->arena, "Witness: %s",
+                               display_count(document->arena, witness->rows, "row")),
+                 NULL);
+    for (size_t i = 0; document_admits(document, i, witness->tables.count); i++)
+        add_table(document, &witness->tables.items[i]);
+}
+
+static const Finding *finding_at(const Entry *entry, size_t index) {
+    return &entry->items[index]->finding;
+}
+
+static void add_explanation(Document *document, const Entry *entry) {
+    Arena *arena = document->arena;
+    const Finding *first = finding_at(entry, 0);
+    if (first->cause)
+        document_add(document, BLOCK_PARAGRAPH, NULL, first->cause);
+    for (size_t i = 1; document_admits(document, i - 1, entry->count - 1); i++)
+        document_add(document, BLOCK_ITEM, NULL,
+                     string_format(arena, "It also %s.", finding_at(entry, i)->headline));
+    const char *conditions =
+        sentence_conditions(arena, document->report, first->migration, &entry->items[0]->setups);
+    if (conditions)
+        document_add(document, BLOCK_PARAGRAPH, NULL, conditions);
+    if (first->regression)
+        document_add(document, BLOCK_PARAGRAPH, NULL,
+                     string_format(arena, "The saved regression %s still shows it.",
+                                   sentence_code(arena, first->regression)));
+    for (size_t i = 0; i < entry->count && i < document->detail.items; i++) {
+        const Finding *finding = finding_at(entry, i);
+        if (finding->kind == KIND_PROMISE_BROKEN && finding->promise)
+            document_add(document, BLOCK_QUOTE, "The promise:", finding->promise);
+    }
+}
+
+static const char *shell_word(Arena *arena, const char *word) {
+    static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                "0123456789_-./:";
+    if (!word[strspn(word, PLAIN)])
+        return word;
+    Text text = {.arena = arena};
+    text_add_char(&text, '\'');
+    for (; *word; word++)
+        text_add(&text, *word == '\'' ? "'\\''" : (char[]){*word, 0});
+    text_add_char(&text, '\'');
+    return text_string(&text);
+}
+
+/* A line in the file can't waive a promise, and would itself edit a merged migration. */
+static bool accepts_in_file(const Finding *finding) {
+    const char *extension = strrchr(finding->migration, '.');
+    return finding->kind != KIND_PROMISE_BROKEN && finding->kind != KIND_HISTORY_CHANGED &&
+           (name_equal(extension, ".sql") || name_equal(extension, ".sqm")) &&
+           !strpbrk(finding->subject, " \t\r\n");
+}
+
+static void add_acceptance(Document *document, const Entry *entry) {
+    Arena *arena = document->arena;
+    Text lines = {.arena = arena}, commands = {.arena = arena};
+    size_t on_line = 0;
+    for (size_t i = 0; i < entry->count && i < document->detail.items; i++) {
+        const Finding *finding = finding_at(entry, i);
+        const char *selector =
+            string_format(arena, "%s:%s", kind_name(finding->kind), finding->subject);
+        if (accepts_in_file(finding) && !document->report->whole_history) {
+            if (on_line++ % SELECTORS_A_LINE == 0)
+                text_format(&lines, "%s-- sqlwitness: accept", lines.size ? " <why>\n" : "");
+            text_format(&lines, " %s", selector);
+        } else {
+            text_format(&commands, "sqlwitness accept %s %s --reason '<why>'\n",
+                        shell_word(arena, finding->migration), shell_word(arena, selector));
+        }
+    }
+    if (lines.size) {
+        text_add(&lines, " <why>\n");
+        document_add(document, BLOCK_PARAGRAPH, "If it is intended,", "add to the file:");
+        document_add(document, BLOCK_CODE, "sql", text_string(&lines));
+    }
+    if (commands.size) {
+        document_add(document, BLOCK_PARAGRAPH, lines.size ? NULL : "If it is intended,",
+                     lines.size ? "and run:" : "run:");
+        document_add(document, BLOCK_CODE, "sh", text_string(&commands));
+    }
+}
+
+static void add_remedies(Document *document, const Entry *entry) {
+    Arena *arena = document->arena;
+    const Finding *first = finding_at(entry, 0);
+    if (first->hint)
+        document_add(document, BLOCK_PARAGRAPH,
+                     first->stated ? "To keep it:" : "To fix it:", first->hint);
+    if (first->assume_table && first->assume_where)
+        document_add(document, BLOCK_PARAGRAPH, "If no real row is like that,",
+                     string_format(arena, "approve an `assume` for the table %s, where %s.",
+                                   sentence_code(arena, first->assume_table),
+                                   sentence_code(arena, first->assume_where)));
+    if (entry->items[0]->acceptance.reason)
+        document_add(document, BLOCK_PARAGRAPH, "A decision accepts it,",
+                     "and counts once an owner approves this pull request.");
+    else
+        add_acceptance(document, entry);
+}
+
+static bool within(Document *document, size_t rank, size_t allowed) {
+    document->shed |= rank >= allowed;
+    return rank < allowed;
+}
+
+static void add_repair(Document *document, const Finding *finding) {
+    document_add(document, BLOCK_FOLD, "A repair on which the search held", NULL);
+    document_add(document, BLOCK_CODE, "sql", finding->repair);
+    document_add(document, BLOCK_UNFOLD, NULL, NULL);
+}
+
+static void add_replay(Document *document, const Finding *finding) {
+    document_add(document, BLOCK_FOLD, "Replay it with `sqlite3`", NULL);
+    if (finding->promise && finding->kind != KIND_PROMISE_BROKEN)
+        document_add(document, BLOCK_QUOTE, "The built-in promise:", finding->promise);
+    document_add(document, BLOCK_PARAGRAPH, NULL,
+                 "Save this as `replay.sql` and run `sqlite3 < replay.sql`. It exits non-zero.");
+    document_add(document, BLOCK_CODE, "sql", finding->replay);
+    document_add(document, BLOCK_UNFOLD, NULL, NULL);
+}
+
+static void add_regressions(Document *document, const Entry *entry, size_t rank) {
+    Arena *arena = document->arena;
+    bool open = false;
+    for (size_t i = 0; i < entry->count; i++) {
+        const ReportFile *file = &entry->items[i]->regression;
+        if (!file->path || finding_at(entry, i)->regression ||
+            !within(document, rank + i, document->detail.regressions))
+            continue;
+        if (!open)
+            document_add(document, BLOCK_FOLD, "Regression file", NULL);
+        document_add(document, BLOCK_PARAGRAPH, NULL,
+                     string_format(arena, "Commit this as %s.%s", sentence_code(arena, file->path),
+                                   open ? "" : " Every later check tries it first."));
+        document_add(document, BLOCK_CODE, "sql", file->text);
+        open = true;
+    }
+    if (open)
+        document_add(document, BLOCK_UNFOLD, NULL, NULL);
+}
+
+void document_add_entry(Document *document, const Entry *entry, size_t rank) {
+    Arena *arena = document->arena;
+    const Finding *first = finding_at(entry, 0);
+    const char *file = sentence_file(arena, document->report, first->migration);
+    document_head(document, BLOCK_HEADING, first->stated ? TONE_WARNING : TONE_BAD,
+                  string_format(arena, "%s%s %s", first->stated ? "Please confirm: " : "", file,
+                                first->headline));
+    add_explanation(document, entry);
+    /* A plain DROP needs no proof. */
+    if (!first->stated && within(document, rank, document->detail.witnesses))
+        add_witness(document, &first->witness);
+    add_remedies(document, entry);
+    if (first->repair && within(document, rank, document->detail.repairs))
+        add_repair(document, first);
+    if (first->replay && within(document, rank, document->detail.replays))
+        add_replay(document, first);
+    add_regressions(document, entry, rank);
+}

@@ -1,0 +1,244 @@
+/* What a report says, in order: the verdict, changes to the gate, findings, gaps, and the rest. */
+#include "document.h"
+
+#include "sqlwitness/display.h"
+
+typedef LIST(Entry) EntryList;
+
+void document_add(Document *document, BlockKind kind, const char *label, const char *text) {
+    PUSH(document->arena, &document->blocks, (Block){.kind = kind, .label = label, .text = text});
+}
+
+void document_head(Document *document, BlockKind kind, Tone tone, const char *text) {
+    PUSH(document->arena, &document->blocks, (Block){.kind = kind, .tone = tone, .text = text});
+}
+
+bool document_admits(Document *document, size_t index, size_t count) {
+    if (index < count && index >= document->detail.items) {
+        document->shed = true;
+        document_add(document, BLOCK_PARAGRAPH, NULL,
+                     string_format(document->arena, "And %zu more.", count - index));
+        return false;
+    }
+    return index < count;
+}
+
+static bool same_setups(const SetupList *left, const SetupList *right) {
+    for (size_t i = 0; i < left->count && i < right->count; i++)
+        if (!string_equal(left->items[i].sqlite, right->items[i].sqlite) ||
+            left->items[i].foreign_keys != right->items[i].foreign_keys)
+            return false;
+    return left->count == right->count;
+}
+
+static bool share_entry(const ReportFinding *left, const ReportFinding *right) {
+    return left->finding.cause && string_equal(left->finding.cause, right->finding.cause) &&
+           string_equal(left->finding.migration, right->finding.migration) &&
+           !left->acceptance.reason == !right->acceptance.reason &&
+           same_setups(&left->setups, &right->setups);
+}
+
+static void gather(Arena *arena, const Report *report, bool stated, EntryList *entries) {
+    size_t start = entries->count;
+    EACH (const ReportFinding, finding, &report->findings) {
+        if (finding->finding.stated != stated || !report_gates(report, finding))
+            continue;
+        size_t at = start;
+        while (at < entries->count && !share_entry(entries->items[at].items[0], finding))
+            at++;
+        if (at == entries->count)
+            PUSH(arena, entries, (Entry){0});
+        PUSH(arena, &entries->items[at], finding);
+    }
+}
+
+static const char *migrations_phrase(const Document *document) {
+    const Report *report = document->report;
+    if (report->migrations.count == 1)
+        return sentence_file(document->arena, report, report->migrations.items[0].path);
+    return display_count(document->arena, report->migrations.count, "migration");
+}
+
+static const char *held_title(const Document *document) {
+    const Report *report = document->report;
+    if (!report->migrations.count)
+        return report_is_empty(report)
+                   ? "Nothing to check: no migration, contract or setting changed"
+                   : "No migration changed";
+    size_t accepted = 0, shipped = 0;
+    EACH (const ReportFinding, finding, &report->findings)
+        *(report_accepts(report, &finding->acceptance) ? &accepted : &shipped) += 1;
+    const char *what = shipped              ? "No new finding in"
+                       : accepted           ? "Every finding is accepted in"
+                       : report->gaps.count ? "No witness found in what was checked of"
+                                            : "No witness found for";
+    return string_format(document->arena, "%s %s", what, migrations_phrase(document));
+}
+
+static void add_title(Document *document, const EntryList *entries, size_t alarms) {
+    Arena *arena = document->arena;
+    const Report *report = document->report;
+    Verdict verdict = report_verdict(report);
+    if (verdict == VERDICT_HELD) {
+        document_head(document, BLOCK_HEADING, TONE_GOOD, held_title(document));
+    } else if (verdict == VERDICT_INCOMPLETE) {
+        document_head(document, BLOCK_HEADING, TONE_WARNING, "The check is incomplete");
+    } else if (entries->count > 1 || report->changes.count) {
+        StringList parts = {0};
+        if (alarms)
+            PUSH(
+                arena, &parts,
+                string_format(arena, "%s to fix or accept", display_count(arena, alarms, "fault")));
+        if (alarms < entries->count)
+            PUSH(arena, &parts,
+                 string_format(arena, "%s to confirm",
+                               display_count(arena, entries->count - alarms, "drop")));
+        document_head(document, BLOCK_TITLE, alarms ? TONE_BAD : TONE_WARNING,
+                      strings_join(arena, &parts, ", and "));
+    }
+}
+
+static const char *review_phrase(Arena *arena, const ReportChange *change) {
+    if (change->review == REVIEW_GIVEN && change->reviewer)
+        return string_format(arena, " Approved by %s.", sentence_code(arena, change->reviewer));
+    if (!change->owners.count)
+        return "";
+    return string_format(arena, " It %s an approving review from %s%s.",
+                         change->review == REVIEW_AWAITED ? "awaits" : "needs",
+                         change->owners.count > 1 ? "one of " : "",
+                         sentence_names(arena, &change->owners, SIZE_MAX));
+}
+
+static void add_changes(Document *document) {
+    const Report *report = document->report;
+    if (report->changes.count)
+        document_add(document, BLOCK_PARAGRAPH, "This changes what the check enforces:", NULL);
+    for (size_t i = 0; document_admits(document, i, report->changes.count); i++) {
+        const ReportChange *change = &report->changes.items[i];
+        document_add(document, BLOCK_ITEM,
+                     change->review == REVIEW_AWAITED ? "Not in force:" : NULL,
+                     string_format(document->arena, "%s%s", change->message,
+                                   review_phrase(document->arena, change)));
+    }
+}
+
+/* "`0007.sql`, line 6: ", or nothing. */
+static const char *place_of(const Document *document, const char *path, int line) {
+    Arena *arena = document->arena;
+    if (!path)
+        return "";
+    return string_format(arena, "%s%s: ", sentence_file(arena, document->report, path),
+                         line ? string_format(arena, ", line %d", line) : "");
+}
+
+static void add_list(Document *document, const StringList *items) {
+    for (size_t i = 0; document_admits(document, i, items->count); i++)
+        document_add(document, BLOCK_ITEM, NULL, items->items[i]);
+}
+
+static void add_gaps(Document *document, bool needs_heading) {
+    Arena *arena = document->arena;
+    const Report *report = document->report;
+    StringList items = {0};
+    EACH (const ReportGap, entry, &report->gaps) {
+        const Gap *gap = &entry->gap;
+        if (report_gap_gates(report, entry))
+            PUSH(arena, &items,
+                 string_format(arena, "%s%s", place_of(document, gap->migration, gap->line),
+                               report_gap_text(arena, report, entry)));
+    }
+    if (items.count && needs_heading)
+        document_head(document, BLOCK_HEADING, TONE_WARNING, "Not everything could be checked");
+    else if (items.count && report->changes.count)
+        document_add(document, BLOCK_PARAGRAPH, "Not checked:", NULL);
+    add_list(document, &items);
+}
+
+static const char *decision_phrase(Arena *arena, const Acceptance *acceptance) {
+    return string_format(arena, " Accepted%s%s: %s", acceptance->by ? " by " : "",
+                         acceptance->by ? sentence_code(arena, acceptance->by) : "",
+                         acceptance->reason);
+}
+
+static void add_folded(Document *document, const char *title, const StringList *items) {
+    if (!items->count)
+        return;
+    document_add(document, BLOCK_FOLD,
+                 string_format(document->arena, "%s (%zu)", title, items->count), NULL);
+    add_list(document, items);
+    document_add(document, BLOCK_UNFOLD, NULL, NULL);
+}
+
+static void add_what_does_not_gate(Document *document) {
+    Arena *arena = document->arena;
+    const Report *report = document->report;
+    StringList accepted = {0}, shipped = {0}, notices = {0};
+    EACH (const ReportFinding, entry, &report->findings) {
+        const Finding *finding = &entry->finding;
+        const char *line = string_format(
+            arena, "%s %s.", sentence_file(arena, report, finding->migration), finding->headline);
+        if (report_accepts(report, &entry->acceptance))
+            PUSH(arena, &accepted,
+                 string_format(arena, "%s%s", line, decision_phrase(arena, &entry->acceptance)));
+        else if (entry->shipped)
+            PUSH(arena, &shipped, line);
+    }
+    EACH (const ReportGap, entry, &report->gaps) {
+        const Gap *gap = &entry->gap;
+        const char *line = string_format(
+            arena, "%s%s", place_of(document, gap->migration, gap->line), gap->message);
+        if (report_accepts(report, &entry->acceptance))
+            PUSH(arena, &accepted,
+                 string_format(arena, "%s%s", line, decision_phrase(arena, &entry->acceptance)));
+        else if (entry->shipped)
+            PUSH(arena, &shipped, line);
+    }
+    EACH (const Notice, notice, &report->notices)
+        PUSH(arena, &notices,
+             string_format(arena, "%s%s", place_of(document, notice->migration, notice->line),
+                           notice->message));
+    add_folded(document, "Accepted as intended", &accepted);
+    add_folded(document, "Shipped before `since`, so they do not gate", &shipped);
+    add_folded(document, "Notices", &notices);
+}
+
+static void add_entries(Document *document, const EntryList *entries) {
+    Arena *arena = document->arena;
+    StringList rest = {0};
+    for (size_t rank = 0; rank < entries->count; rank++) {
+        const Finding *first = &entries->items[rank].items[0]->finding;
+        if (rank < document->detail.entries)
+            document_add_entry(document, &entries->items[rank], rank);
+        else
+            PUSH(arena, &rest,
+                 string_format(arena, "%s %s.",
+                               sentence_file(arena, document->report, first->migration),
+                               first->headline));
+    }
+    if (rest.count) {
+        document->shed = true;
+        document_head(document, BLOCK_HEADING, TONE_BAD,
+                      string_format(arena, "And %zu more", rest.count));
+        add_list(document, &rest);
+    }
+}
+
+Document document_build(Arena *arena, const Report *report, Detail detail) {
+    Document document = {.arena = arena, .report = report, .detail = detail};
+    EntryList entries = {0};
+    gather(arena, report, false, &entries);
+    size_t alarms = entries.count;
+    gather(arena, report, true, &entries);
+
+    add_title(&document, &entries, alarms);
+    add_changes(&document);
+    document_add_versions(&document);
+    add_entries(&document, &entries);
+    add_gaps(&document, entries.count > 0);
+    if (report->report_only && report_verdict(report) != VERDICT_HELD)
+        document_add(&document, BLOCK_PARAGRAPH,
+                     "Report only:", "the settings let this check pass whatever it finds.");
+    add_what_does_not_gate(&document);
+    document_add_scope(&document);
+    return document;
+}

@@ -1,0 +1,109 @@
+#include "document.h"
+#include "order.h"
+
+#include "sqlwitness/display.h"
+
+#include <string.h>
+
+enum { SENTENCE_LIMIT = 1200, NAME_LIMIT = 300, VERSIONS_NAMED = 12 };
+
+StringList sentence_split(Arena *arena, const char *sentence) {
+    StringList pieces = {0};
+    for (const char *rest = display_line(arena, sentence, SENTENCE_LIMIT);; rest++) {
+        size_t size = strcspn(rest, "`");
+        PUSH(arena, &pieces, string_slice(arena, rest, size));
+        rest += size;
+        if (!*rest)
+            return pieces;
+    }
+}
+
+const char *sentence_code(Arena *arena, const char *name) {
+    char *code = string_format(arena, "`%s`", display_line(arena, name, NAME_LIMIT));
+    for (char *at = code + 1; at[1]; at++)
+        if (*at == '`')
+            *at = '\'';
+    return code;
+}
+
+const char *sentence_names(Arena *arena, const StringList *names, size_t most) {
+    Text text = {.arena = arena};
+    size_t shown = names->count > most ? most : names->count;
+    for (size_t i = 0; i < shown; i++) {
+        if (i)
+            text_add(&text, i + 1 == names->count ? " and " : ", ");
+        text_add(&text, sentence_code(arena, names->items[i]));
+    }
+    if (shown < names->count)
+        text_format(&text, " and %zu more", names->count - shown);
+    return text_string(&text);
+}
+
+const char *sentence_file(Arena *arena, const Report *report, const char *path) {
+    const char *folder = report->databases.count ? report->databases.items[0].directory : "";
+    EACH (const ReportDatabase, database, &report->databases)
+        if (!string_equal(database->directory, folder))
+            return sentence_code(arena, path);
+    size_t size = strlen(folder);
+    bool inside = size && string_starts(path, folder) && path[size] == '/';
+    return sentence_code(arena, inside ? path + size + 1 : path);
+}
+
+static StringList versions_of(Arena *arena, const SetupList *setups) {
+    StringList versions = {0};
+    EACH (const Setup, setup, setups)
+        PUSH(arena, &versions, setup->sqlite);
+    strings_settle(arena, &versions);
+    return versions;
+}
+
+static bool has_foreign_keys(const SetupList *setups, bool on) {
+    EACH (const Setup, setup, setups)
+        if (setup->foreign_keys == on)
+            return true;
+    return false;
+}
+
+const char *sentence_conditions(Arena *arena, const Report *report, const char *path,
+                                const SetupList *setups) {
+    SetupList tried = {0};
+    EACH (const ReportMigration, migration, &report->migrations)
+        if (string_equal(migration->path, path))
+            tried = migration->setups;
+    if (!setups->count)
+        return NULL;
+    Text text = {.arena = arena};
+    StringList versions = versions_of(arena, setups);
+    if (versions.count < versions_of(arena, &tried).count)
+        text_format(&text, "Only on SQLite %s.", sentence_names(arena, &versions, VERSIONS_NAMED));
+    bool on = setups->items[0].foreign_keys;
+    if (!has_foreign_keys(setups, !on) && has_foreign_keys(&tried, !on))
+        text_format(&text,
+                    "%sOnly with foreign keys %s. Both ways were checked; if yours are %s, put "
+                    "`foreign-keys: %s` in `sqlwitness.yml`.",
+                    text.size ? " " : "", on ? "on" : "off", on ? "off" : "on", on ? "off" : "on");
+    return text.size ? text_string(&text) : NULL;
+}
+
+static void add_clause(Text *text, const char *clause) {
+    if (clause)
+        text_format(text, "%s%s", text->size ? " " : "", clause);
+}
+
+const char *report_finding_text(Arena *arena, const Report *report, const ReportFinding *entry) {
+    const Finding *finding = &entry->finding;
+    Text text = {.arena = arena};
+    text_format(&text, "This migration %s.", finding->headline);
+    add_clause(&text, finding->cause);
+    add_clause(&text, sentence_conditions(arena, report, finding->migration, &entry->setups));
+    add_clause(&text, finding->hint);
+    return text_string(&text);
+}
+
+const char *report_gap_text(Arena *arena, const Report *report, const ReportGap *entry) {
+    Text text = {.arena = arena};
+    add_clause(&text, entry->gap.message);
+    add_clause(&text, sentence_conditions(arena, report, entry->gap.migration, &entry->setups));
+    add_clause(&text, entry->gap.remedy);
+    return text_string(&text);
+}

@@ -1,0 +1,64 @@
+#include "sqlwitness/report.h"
+
+const char *verdict_name(Verdict verdict) {
+    static const char *const NAMES[] = {
+        [VERDICT_HELD] = "held", [VERDICT_INCOMPLETE] = "incomplete", [VERDICT_BROKEN] = "broken"};
+    return NAMES[verdict];
+}
+
+bool report_accepts(const Report *report, const Acceptance *acceptance) {
+    if (acceptance->change)
+        EACH (const ReportChange, change, &report->changes)
+            if (change->review == REVIEW_AWAITED && string_equal(change->id, acceptance->change))
+                return false;
+    return acceptance->reason != NULL;
+}
+
+bool report_gates(const Report *report, const ReportFinding *finding) {
+    return !finding->shipped && !report_accepts(report, &finding->acceptance);
+}
+
+bool report_gap_gates(const Report *report, const ReportGap *gap) {
+    return !gap->shipped && !report_accepts(report, &gap->acceptance);
+}
+
+Verdict report_verdict(const Report *report) {
+    EACH (const ReportFinding, finding, &report->findings)
+        if (report_gates(report, finding))
+            return VERDICT_BROKEN;
+    EACH (const ReportGap, gap, &report->gaps)
+        if (report_gap_gates(report, gap))
+            return VERDICT_INCOMPLETE;
+    EACH (const ReportChange, change, &report->changes)
+        if (change->review == REVIEW_AWAITED)
+            return VERDICT_INCOMPLETE;
+    return VERDICT_HELD;
+}
+
+bool setups_cover(const SetupList *setups, const char *sqlite) {
+    EACH (const Setup, setup, setups)
+        if (string_equal(setup->sqlite, sqlite))
+            return true;
+    return !sqlite || !setups->count;
+}
+
+/* A migration that shipped keeps its verdict, though it no longer gates. */
+Verdict report_migration_verdict(const Report *report, const ReportMigration *migration,
+                                 const char *sqlite) {
+    EACH (const ReportFinding, finding, &report->findings)
+        if (string_equal(finding->finding.migration, migration->path) &&
+            setups_cover(&finding->setups, sqlite) && !report_accepts(report, &finding->acceptance))
+            return VERDICT_BROKEN;
+    EACH (const ReportGap, gap, &report->gaps)
+        if (string_equal(gap->gap.migration, migration->path) &&
+            setups_cover(&gap->setups, sqlite) && !report_accepts(report, &gap->acceptance))
+            return VERDICT_INCOMPLETE;
+    bool reached = sqlite && migration->setups.count ? setups_cover(&migration->setups, sqlite)
+                                                     : !migration->unchecked;
+    return reached ? VERDICT_HELD : VERDICT_INCOMPLETE;
+}
+
+bool report_is_empty(const Report *report) {
+    return !report->migrations.count && !report->findings.count && !report->gaps.count &&
+           !report->changes.count && !report->contracts_changed;
+}
