@@ -6,9 +6,9 @@
 #ifndef SQLWITNESS_REPO_H
 #define SQLWITNESS_REPO_H
 
-#include "sqlwitness/support.h"
+#include "sqlwitness/files.h"
 
-enum { MAX_FILE_SIZE = 64 << 20 };
+enum { MAX_FILE_SIZE = 64 * MEBIBYTE };
 
 typedef struct Repo Repo;
 
@@ -37,6 +37,8 @@ void repo_set_fetcher(Repo *repo, const Fetcher *fetcher);
 const char *repo_resolve(Repo *repo, const char *revision, Error *error);
 /* The parents as the commit records them, whether or not a shallow clone holds them. */
 bool repo_parents(Repo *repo, Arena *arena, const char *commit, StringList *parents, Error *error);
+/* The commit at which two commits parted, or NULL where the clone does not show one. */
+const char *repo_merge_base(Repo *repo, const char *left, const char *right);
 /* What to compare `head` (a revision, or NULL for the working tree) with: its merge base with the
  * default branch, or the first parent of a pull request's merge commit. Sets NULL where the
  * repository has no commit yet. */
@@ -85,6 +87,8 @@ typedef struct {
 
 /* Follows symbolic links that stay inside the tree, and refuses the others. */
 bool tree_read(Tree *tree, Arena *arena, const char *path, TreeFile *file, Error *error);
+/* Has the fetcher bring at once those of the files that a partial clone lacks. */
+bool tree_prefetch(Tree *tree, const StringList *paths, Error *error);
 /* The paths of all files under `folder`, at any depth, sorted by bytes. */
 bool tree_list(Tree *tree, Arena *arena, const char *folder, StringList *paths, Error *error);
 /* The same for the files that stand directly in it. */
@@ -97,8 +101,6 @@ bool tree_export(Tree *tree, const char *folder, Error *error);
 
 /* Paths */
 
-/* What follows the last "/". */
-const char *path_name(const char *path);
 /* What precedes the last "/", or "". */
 const char *path_folder(Arena *arena, const char *path);
 /* `path` as seen from `folder`, without "." and ".."; NULL where it leaves the root. */

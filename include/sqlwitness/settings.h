@@ -5,6 +5,7 @@
 #include "sqlwitness/db.h"
 #include "sqlwitness/finding.h"
 #include "sqlwitness/repo.h"
+#include "sqlwitness/yaml.h"
 
 #define SETTINGS_FILE "sqlwitness.yml"
 
@@ -24,12 +25,17 @@ const char *switch_name(Switch value);
 const char *transaction_name(Transaction value);
 bool switch_parse(const char *name, Switch *value);
 bool transaction_parse(const char *name, Transaction *value);
+/* A getter like those of yaml.h. */
+bool switch_read(const Yaml *map, const char *key, Switch *value, Error *error);
 
 typedef struct {
     const char *name, *value;
 } Pair;
 
 typedef LIST(Pair) PairList;
+
+/* The value of that name, or NULL. */
+const char *pairs_find(const PairList *pairs, const char *name);
 
 /* One folder of migrations, and how the application runs it. */
 typedef struct {
@@ -83,6 +89,12 @@ DatabaseSettings settings_database(Arena *arena, const Settings *settings, const
 /* `over`, and whatever it leaves unset from `under`. Mappings merge by name. */
 DatabaseSettings database_settings_merge(Arena *arena, const DatabaseSettings *over,
                                          const DatabaseSettings *under);
+
+/* Reads a database's keys from a map that may also have `other_keys` (as for yaml_check_keys). */
+bool database_settings_read(Arena *arena, const Yaml *map, const char *other_keys,
+                            DatabaseSettings *settings, Error *error);
+/* All that is set but `dir`, by key: "runner", "functions.normalize". */
+PairList database_settings_list(Arena *arena, const DatabaseSettings *settings);
 
 typedef struct {
     const char *key;            /* "budget", "databases[migrations].runner" */
