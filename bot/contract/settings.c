@@ -83,7 +83,8 @@ static const Field FIELDS[] = {
     FIELD(command, FIELD_TEXT, NULL),
 };
 
-#define EACH_FIELD(field) for (const Field *field = FIELDS; field < FIELDS + COUNT_OF(FIELDS); field++)
+#define EACH_FIELD(field)                                                                          \
+    for (const Field *field = FIELDS; field < FIELDS + COUNT_OF(FIELDS); field++)
 
 bool switch_read(const Yaml *map, const char *key, Switch *value, Error *error) {
     bool on = false;
@@ -251,18 +252,18 @@ bool settings_parse(Arena *arena, const char *file, const char *bytes, size_t si
         return false;
     if (format != SETTINGS_FORMAT)
         return yaml_fail(yaml_get(root, "format"), error, "this format needs a newer sqlwitness");
-    bool ok = database_settings_read(
-                  arena, root,
-                  "format dir databases budget seed orphans report_only sqlite owners model",
-                  &settings->shared, error) &&
-              read_databases(arena, root, settings, error) &&
-              yaml_integer(root, "budget", 1, MAX_BUDGET, &budget, error) &&
-              yaml_integer(root, "seed", 1, INT64_MAX, &seed, error) &&
-              switch_read(root, "orphans", &settings->orphans, error) &&
-              read_report_only(root, settings, error) &&
-              yaml_texts(arena, root, "sqlite", &settings->sqlite, error) &&
-              read_owners(arena, root, settings, error) &&
-              read_model(yaml_get(root, "model"), &settings->model, error);
+    bool ok =
+        database_settings_read(
+            arena, root, "format dir databases budget seed orphans report_only sqlite owners model",
+            &settings->shared, error) &&
+        read_databases(arena, root, settings, error) &&
+        yaml_integer(root, "budget", 1, MAX_BUDGET, &budget, error) &&
+        yaml_integer(root, "seed", 1, INT64_MAX, &seed, error) &&
+        switch_read(root, "orphans", &settings->orphans, error) &&
+        read_report_only(root, settings, error) &&
+        yaml_texts(arena, root, "sqlite", &settings->sqlite, error) &&
+        read_owners(arena, root, settings, error) &&
+        read_model(yaml_get(root, "model"), &settings->model, error);
     settings->budget = (size_t)budget;
     settings->seed = (uint64_t)seed;
     return ok;

@@ -26,7 +26,7 @@ static bool add_commit(Repo *repo, Arena *arena, git_commit *commit, const char 
 }
 
 /* Leaves `parent` NULL for the first commit, and clears `complete` if the clone lacks it. */
-static bool first_parent(Repo *repo, const git_commit *commit, git_commit **parent, bool *complete,
+static bool first_parent(const git_commit *commit, git_commit **parent, bool *complete,
                          Error *error) {
     *parent = NULL;
     int status = git_commit_parentcount(commit) ? git_commit_parent(parent, commit, 0) : 0;
@@ -50,7 +50,7 @@ bool repo_log(Repo *repo, Arena *arena, const char *head, const char *path, Comm
     while (ok && commit) {
         git_commit *parent = NULL;
         Entry before = {0};
-        ok = first_parent(repo, commit, &parent, complete, error) &&
+        ok = first_parent(commit, &parent, complete, error) &&
              (!parent || entry_find(repo, git_commit_tree_id(parent), path, &before, error)) &&
              (!*complete ||
               add_commit(repo, arena, commit, path, before, after, &newest_first, error));

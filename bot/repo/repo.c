@@ -218,7 +218,8 @@ static const char *default_branch_commit(Repo *repo) {
     const char *configured = repo_config(repo, "init.defaultBranch");
     const char *names[] = {"main", "master", configured, "trunk", "develop"};
     static const char *const places[] = {"refs/remotes/origin/", "refs/heads/"};
-    const char *commit = reference_commit(repo, repo->workdir ? "refs/remotes/origin/HEAD" : "HEAD");
+    const char *commit =
+        reference_commit(repo, repo->workdir ? "refs/remotes/origin/HEAD" : "HEAD");
     for (size_t name = 0; name < COUNT_OF(names); name++)
         for (size_t place = 0; place < COUNT_OF(places) && names[name] && !commit; place++)
             commit = reference_commit(

@@ -116,8 +116,8 @@ bool tree_read(Tree *tree, Arena *arena, const char *path, TreeFile *file, Error
         if (!link)
             return true;
         const char *folder = path_folder(arena, string_slice(arena, target, link));
-        target = path_resolve(arena, folder,
-                              string_format(arena, "%s%s", file->bytes, target + link));
+        target =
+            path_resolve(arena, folder, string_format(arena, "%s%s", file->bytes, target + link));
     }
     *file = (TreeFile){.path = path};
     return fail_at(error, path, 0,

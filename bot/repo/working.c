@@ -84,10 +84,10 @@ static bool walk(Repo *repo, Arena *arena, const char *folder, bool deep, String
             continue;
         const char *path = path_join(arena, folder, string_copy(arena, name));
         struct stat status;
-        bool is_folder = entry->d_type == DT_DIR ||
-                         (entry->d_type == DT_UNKNOWN &&
-                          lstat(path_join(arena, place, name), &status) == 0 &&
-                          S_ISDIR(status.st_mode));
+        bool is_folder =
+            entry->d_type == DT_DIR ||
+            (entry->d_type == DT_UNKNOWN && lstat(path_join(arena, place, name), &status) == 0 &&
+             S_ISDIR(status.st_mode));
         if (is_folder) {
             PUSH(arena, &folders, path);
             continue;
