@@ -42,13 +42,17 @@ Value value_copy(Arena *arena, Value value);
 bool value_identical(Value left, Value right);
 /* A total order in which 1 and 1.0 are equal, as in SQL. */
 int value_compare(Value left, Value right);
+/* As text, without quotes; empty for NULL. */
+const char *value_string(Arena *arena, Value value);
+/* The number that all of `text` spells, or NULL. */
+Value value_parse_number(const char *text);
 /* An SQL literal that reads back as exactly this value. */
 const char *value_literal(Arena *arena, Value value);
 
 typedef struct {
     StringList columns;
     ValueList cells; /* row after row */
-    size_t count;
+    size_t count, width;
 } Rows;
 
 const Value *rows_at(const Rows *rows, size_t row);
@@ -111,6 +115,20 @@ DbStatus db_query(Db *db, Arena *arena, const char *sql, Rows *rows);
 /* Why the last call failed. Borrowed until the next call. */
 const char *db_message(const Db *db);
 bool db_in_transaction(const Db *db);
+/* Rows that the last INSERT, UPDATE or DELETE changed itself, triggers and cascades aside. */
+size_t db_changes(const Db *db);
+int64_t db_last_rowid(const Db *db);
+/* Rolls back, and goes back to `image` with a fresh allowance of work. Prepared queries stay
+ * cheap as long as the schema is the same. */
+void db_restore(Db *db, Image image);
+
+/* A statement prepared once. Its connection owns it. */
+typedef struct Query Query;
+
+/* NULL where it does not compile. */
+Query *db_prepare(Db *db, const char *sql);
+/* Binds ?1, ?2, ... from `arguments`. `rows` may be NULL, and gets no column names. */
+DbStatus query_run(Query *query, const Value *arguments, Arena *arena, Rows *rows);
 
 typedef enum { ACCESS_READ, ACCESS_INSERT, ACCESS_UPDATE, ACCESS_DELETE } AccessKind;
 
@@ -191,11 +209,24 @@ typedef struct {
 } Schema;
 
 bool schema_read(Db *db, Arena *arena, Schema *schema, Error *error);
+/* Faster where most tables stand unchanged in `known`, which the result then borrows from. */
+bool schema_reread(Db *db, Arena *arena, const Schema *known, Schema *schema, Error *error);
 /* Each returns NULL or NONE where there is no such name. */
 const Table *schema_table(const Schema *schema, const char *name);
+const SchemaObject *schema_object(const Schema *schema, ObjectKind kind, const char *name);
 size_t table_column(const Table *table, const char *name);
+/* The columns of `parent` that `key` refers to; empty where they don't exist. */
+IndexList key_targets(Arena *arena, const ForeignKey *key, const Table *parent);
+bool table_is_full_text(const Table *table);
+/* The value of a virtual table's `name=value` argument, or NULL. */
+const char *table_option(Arena *arena, const Table *table, const char *name);
+/* Whether its rows have a rowid that no column declares. */
+bool table_hides_rowid(const Table *table);
+const char *object_kind_name(ObjectKind kind);
 
 /* SQL that rebuilds the database, rows included. */
 const char *db_dump(Db *db, Arena *arena, Error *error);
+/* The same for those of its objects and tables that `part` lists. */
+const char *db_dump_part(Db *db, Arena *arena, const Schema *part, Error *error);
 
 #endif

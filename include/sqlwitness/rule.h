@@ -27,7 +27,8 @@ typedef struct {
     const char *after;
     const char *fallback_after; /* replaces `after` only where that does not compile; or NULL */
     AssumptionList assumptions; /* narrow this rule alone */
-    const char *file;           /* where it was written, for messages */
+    bool standing;    /* it held after an earlier deploy, so only new violations are this one's */
+    const char *file; /* where it was written, for messages */
     int line;
 } Rule;
 

@@ -84,6 +84,9 @@ SqlStatementList sql_split(Arena *arena, const char *script, int first_line);
 
 /* A name as SQL, quoted only where it has to be. */
 const char *sql_name(Arena *arena, const char *name);
+/* A statement with its semicolon, laid out so that the sqlite3 shell reads no line of it as a
+ * command of its own. Comments are left out. */
+const char *sql_for_shell(Arena *arena, const char *statement);
 /* A string as an SQL literal. */
 const char *sql_string(Arena *arena, const char *string);
 

@@ -1,0 +1,50 @@
+/* What the files of this module share about a connection. */
+#ifndef SQLWITNESS_DB_CONNECTION_H
+#define SQLWITNESS_DB_CONNECTION_H
+
+#include "library.h"
+
+#include <time.h>
+
+enum { VALUE_LIMIT = 2000000 };
+
+struct Query {
+    Db *db;
+    sqlite3_stmt *statement;
+    Query *next;
+};
+
+struct Db {
+    const Sqlite *sqlite;
+    const Driver *driver;
+    sqlite3 *handle;
+    sqlite3_file *file;
+    Arena *arena;
+    Query *queries;
+    Random random;
+    Error error;
+
+    const char *refusal; /* why the sandbox stopped the current statement, or NULL */
+    uint64_t work;       /* instructions run, and memory asked for, since the last restore */
+    uint64_t bytes_counted;
+    time_t started; /* of the current statement */
+
+    Description *description; /* where accesses are recorded, or NULL */
+    Arena *description_arena;
+};
+
+/* The connection whose statement is running. A callback needs it before it can read its own
+ * context, because that takes the right library. */
+Db *db_running(void);
+
+/* sandbox.c */
+void sandbox_install(Db *db);
+void sandbox_begin_statement(Db *db);
+
+/* functions.c */
+bool functions_install(Db *db, Error *error);
+
+/* alter_column.c: returns false, having done nothing, for any other statement. */
+bool alter_column_run(Db *db, const char *sql, DbStatus *status);
+
+#endif

@@ -1,0 +1,107 @@
+/* What untrusted SQL may do, and how much of it. */
+#include "connection.h"
+
+enum {
+    WORK_LIMIT = 100 * 1000 * 1000,
+    INSTRUCTIONS_PER_CALL = 200,
+    BYTES_PER_INSTRUCTION = 256,
+    SECONDS_LIMIT = 60, /* for the few instructions that are slow on their own */
+    STATEMENT_LIMIT = 32 * 1024 * 1024,
+    PATTERN_LIMIT = 1000,
+};
+
+static bool is_one_of(const char *name, const char *const *names) {
+    for (; *names; names++)
+        if (name_equal(name, *names))
+            return true;
+    return false;
+}
+
+static int refuse(Db *db, const char *refusal) {
+    db->refusal = refusal;
+    return SQLITE_DENY;
+}
+
+static int authorize_pragma(Db *db, const char *name) {
+    static const char *const REFUSED[] = {"temp_store_directory", "data_store_directory", NULL};
+    /* These tune the storage that the sandbox replaces, and change no data. */
+    static const char *const IGNORED[] = {
+        "journal_mode",    "locking_mode",    "mmap_size", "temp_store",
+        "hard_heap_limit", "soft_heap_limit", "threads",   NULL};
+    if (is_one_of(name, REFUSED))
+        return refuse(db, "this pragma reaches outside the database");
+    return is_one_of(name, IGNORED) ? SQLITE_IGNORE : SQLITE_OK;
+}
+
+static void record(const Db *db, AccessKind kind, const char *table, const char *column,
+                   const char *through) {
+    Arena *arena = db->description_arena;
+    if (!db->description || !table || name_equal(table, "sqlite_master") ||
+        name_equal(table, "sqlite_temp_master"))
+        return;
+    column = column && *column ? column : NULL;
+    EACH (const Access, seen, &db->description->accesses)
+        if (seen->kind == kind && string_equal(seen->column, column) &&
+            string_equal(seen->table, table) && string_equal(seen->through, through))
+            return;
+    PUSH(arena, &db->description->accesses,
+         (Access){kind, string_copy(arena, table), column ? string_copy(arena, column) : NULL,
+                  through ? string_copy(arena, through) : NULL});
+}
+
+static int authorize(void *context, int action, const char *first, const char *second,
+                     const char *database, const char *through) {
+    static const char *const NATIVE[] = {"load_extension", "fts3_tokenizer", NULL};
+    Db *db = context;
+    (void)database;
+    switch (action) {
+    case SQLITE_ATTACH:
+        /* A plain VACUUM attaches a nameless database while it runs. */
+        if (db_running() && string_equal(first, ""))
+            return SQLITE_OK;
+        return refuse(db, db_running() ? "VACUUM INTO writes a file" : "ATTACH opens another file");
+    case SQLITE_PRAGMA:
+        return authorize_pragma(db, first);
+    case SQLITE_FUNCTION:
+        return is_one_of(second, NATIVE) ? refuse(db, "it loads native code") : SQLITE_OK;
+    case SQLITE_READ:
+        record(db, ACCESS_READ, first, second, through);
+        return SQLITE_OK;
+    case SQLITE_INSERT:
+    case SQLITE_UPDATE:
+    case SQLITE_DELETE:
+        if (name_equal(first, "sqlite_dbpage"))
+            return refuse(db, "it writes raw pages");
+        record(db,
+               action == SQLITE_INSERT   ? ACCESS_INSERT
+               : action == SQLITE_UPDATE ? ACCESS_UPDATE
+                                         : ACCESS_DELETE,
+               first, second, through);
+        return SQLITE_OK;
+    default:
+        return SQLITE_OK;
+    }
+}
+
+static int count_work(void *context) {
+    Db *db = context;
+    const uint64_t requested = sqlite_bytes_requested();
+    db->work += INSTRUCTIONS_PER_CALL + (requested - db->bytes_counted) / BYTES_PER_INSTRUCTION;
+    db->bytes_counted = requested;
+    return db->work > WORK_LIMIT || time(NULL) - db->started > SECONDS_LIMIT;
+}
+
+void sandbox_begin_statement(Db *db) {
+    db->refusal = NULL;
+    db->bytes_counted = sqlite_bytes_requested();
+    db->started = time(NULL);
+}
+
+void sandbox_install(Db *db) {
+    const Sqlite *sqlite = db->sqlite;
+    sqlite->limit(db->handle, SQLITE_LIMIT_LENGTH, VALUE_LIMIT);
+    sqlite->limit(db->handle, SQLITE_LIMIT_SQL_LENGTH, STATEMENT_LIMIT);
+    sqlite->limit(db->handle, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, PATTERN_LIMIT);
+    sqlite->progress_handler(db->handle, INSTRUCTIONS_PER_CALL, count_work, db);
+    sqlite->set_authorizer(db->handle, authorize, db);
+}

@@ -1,0 +1,37 @@
+#include "steps.h"
+
+static bool is_write(const Step *step) {
+    Scanner scanner = {.next = step->sql};
+    const Token first = sql_scan(&scanner);
+    return step->kind == STEP_STATEMENT &&
+           token_in(&first, "INSERT REPLACE UPDATE DELETE WITH CREATE DROP ALTER");
+}
+
+bool steps_advance(Db *db, Arena *arena, const StepList *steps, Progress *progress,
+                   StepFailure *failure) {
+    const size_t index = progress->next++;
+    const Step *step = &steps->items[index];
+    const DbStatus status = step->kind == STEP_REFUSED ? DB_FAILED : db_run(db, step->sql);
+    if (status == DB_OK) {
+        if (is_write(step))
+            progress->written = step->file;
+        if (!db_in_transaction(db))
+            progress->committed = progress->written;
+        return true;
+    }
+    *failure = (StepFailure){
+        .status = status,
+        .step = index,
+        .message = string_copy(arena, step->kind == STEP_REFUSED ? step->refusal : db_message(db)),
+        .half_migrated = progress->committed && string_equal(progress->committed, step->file)};
+    if (db_in_transaction(db))
+        db_run(db, "ROLLBACK");
+    return false;
+}
+
+bool steps_run(Db *db, Arena *arena, const StepList *steps, StepFailure *failure) {
+    for (Progress progress = {0}; progress.next < steps->count;)
+        if (!steps_advance(db, arena, steps, &progress, failure))
+            return false;
+    return true;
+}
