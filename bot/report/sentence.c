@@ -80,7 +80,7 @@ const char *sentence_conditions(Arena *arena, const Report *report, const char *
     if (!has_foreign_keys(setups, !on) && has_foreign_keys(&tried, !on))
         text_format(&text,
                     "%sOnly with foreign keys %s. Both ways were checked; if yours are %s, put "
-                    "`foreign-keys: %s` in `sqlwitness.yml`.",
+                    "`foreign_keys: %s` in `sqlwitness.yml`.",
                     text.size ? " " : "", on ? "on" : "off", on ? "off" : "on", on ? "off" : "on");
     return text.size ? text_string(&text) : NULL;
 }

@@ -164,6 +164,10 @@ const char *report_gap_text(Arena *arena, const Report *report, const ReportGap 
 /* Reads what report_json wrote, trusting none of it. Errors name `path`. */
 bool report_parse(Arena *arena, const char *path, const char *json, Report *report, Error *error);
 
+/* Merges and finishes the reports at `paths`: files, or folders that hold them. A missing shard is
+ * a gap. */
+bool report_load(Arena *arena, const StringList *paths, Report *report, Error *error);
+
 /* Writes the report and each finding's evidence into `directory`, or into a new folder in it if it
  * holds anything. Returns the folder. */
 const char *report_save(Arena *arena, const Report *report, const char *directory, Error *error);

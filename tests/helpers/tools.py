@@ -37,7 +37,9 @@ def conda(*packages):
     """A prefix that holds these conda-forge packages, given as "name=version"."""
     assert shutil.which("micromamba"), "the interop tests need micromamba on the PATH"
     channel = ["--override-channels", "--channel", "conda-forge"]
-    return _installed(packages, lambda folder: ["micromamba", "create", "-y", *channel, "-p", folder])
+    return _installed(
+        packages, lambda folder: ["micromamba", "create", "-y", *channel, "-p", folder]
+    )
 
 
 def node_path():

@@ -1,0 +1,81 @@
+#ifndef SQLWITNESS_GITHUB_PRIVATE_H
+#define SQLWITNESS_GITHUB_PRIVATE_H
+
+#include "sqlwitness/github.h"
+
+#include <jansson.h>
+
+/* GitHub refuses a body of more than 65,536 characters. */
+enum { BODY_LIMIT = 60000 };
+
+typedef LIST(json_t *) JsonList;
+
+struct GitHub {
+    Fetcher fetcher;
+    Arena *arena;
+    const char *name;
+    EventKind kind;
+    const json_t *event;
+    const char *api_url, *server_url, *repository, *token; /* the token may be NULL */
+    const char *sha, *ref;
+    const char *clone; /* where the fetcher works */
+    long long run, attempt;
+
+    long timeout;
+    double waited;     /* seconds, in all */
+    bool unreachable;  /* it never answered, so nothing more is sent */
+    bool asked_viewer; /* `viewer` is settled */
+    const char *viewer;
+    JsonList owned; /* released on closing */
+};
+
+/* By keys with dots between them. Absent values are NULL or 0. */
+const json_t *json_at(const json_t *json, const char *path);
+const char *text_at(const json_t *json, const char *path);
+long long number_at(const json_t *json, const char *path);
+/* A full commit id, and not the zeros that stand for none; or NULL. */
+const char *commit_at(const json_t *json, const char *path);
+/* Has `github` release it. */
+json_t *github_own(GitHub *github, json_t *json);
+
+/* The API. A path that does not start with "/" is below the repository. Replies are owned. */
+
+typedef struct {
+    const json_t *json;
+    long status;      /* 0 where no reply came */
+    const char *next; /* the address of the next page, or NULL */
+} Reply;
+
+/* Retries as the server asks, and where repeating is harmless. `body` may be NULL. */
+bool api_send(GitHub *github, const char *method, const char *path, const json_t *body,
+              Reply *reply, Error *error);
+/* The reply, or NULL. */
+const json_t *api_get(GitHub *github, const char *path, Error *error);
+/* The items of all pages, or NULL. */
+const json_t *api_list(GitHub *github, const char *path, Error *error);
+/* After a creation that failed: whether it may have happened, and is worth a look and another
+ * try. Waits first. */
+bool api_may_retry(GitHub *github, const Reply *reply, int attempt);
+
+/* The pull request that this run is about. */
+typedef struct {
+    long long number; /* 0 where there is none */
+    const char *head, *base;
+} PullRequest;
+
+bool pull_request_find(GitHub *github, PullRequest *pull, Error *error);
+bool on_default_branch(const GitHub *github);
+bool fetch_objects(const Fetcher *self, const StringList *ids, bool commit, Error *error);
+
+/* Posts: the comment and the nightly issue. */
+
+/* Sends `fields`, which it takes, with the report as their body; and a shorter one if the server
+ * finds it too long. `head` is the commit that it is about. */
+bool post_send(GitHub *github, const char *method, const char *path, json_t *fields,
+               const Report *report, const char *head, Reply *reply, Error *error);
+/* Those of `posts` that start with this check's marker and have its author. */
+JsonList posts_ours(GitHub *github, const json_t *posts);
+bool post_is_about(const GitHub *github, const json_t *post, const char *head);
+bool post_is_newer(const GitHub *github, const json_t *post);
+
+#endif
