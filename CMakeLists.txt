@@ -5,6 +5,9 @@ project(sqlwitness VERSION 0.1.0 LANGUAGES C
 option(SQLWITNESS_TESTS "Build the unit tests" OFF)
 option(SQLWITNESS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(SQLWITNESS_WERROR "Treat warnings as errors" OFF)
+option(SQLWITNESS_STATIC "Link archives where they link, for a binary that starts faster and travels" ON)
+set(SQLWITNESS_SQLITE_SOURCE "" CACHE PATH "A folder with sqlite3.c, to build in that SQLite")
+set(SQLWITNESS_REPOSITORY OWNER/sqlwitness CACHE STRING "Where the workflows that init writes find the actions")
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -42,6 +45,8 @@ target_link_libraries(witness PUBLIC dependencies)
 add_executable(sqlwitness bot/main.c)
 target_compile_options(sqlwitness PRIVATE ${WARNINGS})
 target_link_libraries(sqlwitness PRIVATE witness)
+
+include(cmake/Package.cmake)
 
 if(SQLWITNESS_TESTS)
   enable_testing()

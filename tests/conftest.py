@@ -1,7 +1,10 @@
 import pytest
 
 from helpers import program
+from helpers.forge import Forge
 from helpers.repository import Repository
+from helpers.samples import BASE
+from helpers.workflow import Workflow
 
 
 @pytest.fixture(scope="session")
@@ -38,3 +41,18 @@ def check_sql(tmp_path, run):
         return run("check", *inputs, "--format", output, *options)
 
     return check
+
+
+@pytest.fixture
+def forge():
+    """A stand-in for GitHub's API."""
+    forge = Forge()
+    yield forge
+    forge.close()
+
+
+@pytest.fixture
+def workflow(tmp_path, repo, forge):
+    """Runs `ci` as GitHub Actions would, on a repository whose main holds the sample schema."""
+    repo.commit(BASE)
+    return Workflow(tmp_path, repo, forge)

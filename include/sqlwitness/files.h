@@ -32,7 +32,7 @@ const char *directory_temporary(Arena *arena, Error *error);
 void directory_remove(const char *path);
 
 typedef struct {
-    const char *path; /* below config/: "runners/drizzle.yml" */
+    const char *path; /* "runners/drizzle.yml" for config/, "workflows/check.yml" for actions/ */
     const char *text; /* has a NUL after its `size` bytes */
     size_t size;
 } EmbeddedFile;

@@ -7,6 +7,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from helpers.program import ROOT
+
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 TOOLS = Path(os.environ.get("SQLWITNESS_TOOLS", CACHE / "sqlwitness-dev"))
 
@@ -53,3 +55,10 @@ def npm(*packages, scripts=False):
     return _installed(
         packages, lambda folder: ["npm", "install", *options, "--prefix", folder], node_path()
     )
+
+
+def sqlite(version):
+    """The library of that version, installed as the nightly action installs it."""
+    script = ROOT / "actions" / "scripts" / "install-sqlite.sh"
+    folder = _installed([version], lambda folder: [script, folder])
+    return next((folder / version / "lib").glob("libsqlite3*.0*"))

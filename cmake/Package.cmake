@@ -1,0 +1,24 @@
+# `cmake --install` and CPack.
+include(GNUInstallDirs)
+
+add_custom_command(OUTPUT sqlwitness.1 COMMAND sqlwitness --manual > sqlwitness.1
+                   DEPENDS sqlwitness)
+add_custom_target(manual ALL DEPENDS sqlwitness.1)
+
+install(TARGETS sqlwitness)
+install(FILES ${PROJECT_BINARY_DIR}/sqlwitness.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES LICENSE TYPE DOC)
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_STRIP_FILES ON)
+string(TOLOWER "sqlwitness-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}" CPACK_PACKAGE_FILE_NAME)
+find_program(SHLIBDEPS dpkg-shlibdeps)
+find_program(FILE_COMMAND file)
+if(SHLIBDEPS AND FILE_COMMAND)
+  list(APPEND CPACK_GENERATOR DEB)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_MAINTAINER "The sqlwitness contributors")
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcurl4, git")
+endif()
+include(CPack)

@@ -1,0 +1,2 @@
+transaction: per-file
+foreign_keys: off
