@@ -1,0 +1,257 @@
+/* Finds the folders that hold SQLite migrations, and the runner and driver of each. */
+#include "private.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Enough to tell a runner and a dialect, and few enough to be quick. */
+enum { SAMPLE_SIZE = 400, FOREIGN_SHARE = 10 };
+
+static const char NOT_SHIPPED[] =
+    "(^|/)(node_modules|vendor|third_party|tests?|__tests__|testdata|test[-_]data|(__)?fixtures(__)?|"
+    "e2e|examples?|samples?|docs?|seeds?|seeders?|queries|archived?)(/|$)";
+static const char VERSIONED[] = "^v?[0-9]";
+
+static bool is_sql(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && (name_equal(dot, ".sql") || name_equal(dot, ".sqm"));
+}
+
+static bool may_be_code_migration(const char *path) {
+    return (name_contains(path, "migrat") || strstr(path, "versions/")) &&
+           pattern_matches("\\.([cm]?[jt]s|py|go|rs|java|kt)$", path);
+}
+
+static int by_bytes(const void *left, const void *right) {
+    return strcmp(*(const String *)left, *(const String *)right);
+}
+
+static const char *candidate_of(Arena *arena, const char *path) {
+    if (string_ends(path, "/meta/_journal.json"))
+        return path_folder(arena, path_folder(arena, path));
+    if (!is_sql(path))
+        return may_be_code_migration(path) ? path_folder(arena, path) : NULL;
+    const char *folder = path_folder(arena, path);
+    bool nested = pattern_matches("^(migration|up|down)\\.sql$", path_name(path)) ||
+                  pattern_matches("^(v?[0-9]+[._-]|[0-9]+$)", path_name(folder));
+    return nested ? path_folder(arena, folder) : folder;
+}
+
+StringList history_candidates(Arena *arena, const StringList *paths) {
+    StringList found = {0};
+    EACH (const String, path, paths) {
+        const char *folder = candidate_of(arena, *path);
+        if (folder)
+            PUSH(arena, &found, folder);
+    }
+    if (found.count)
+        qsort((void *)found.items, found.count, sizeof(String), by_bytes);
+    StringList folders = {0};
+    EACH (const String, folder, &found)
+        if (folder == found.items || !string_equal(*folder, folder[-1]))
+            PUSH(arena, &folders, *folder);
+    return folders;
+}
+
+typedef struct {
+    Survey *survey;
+    Arena *arena;
+    const char *dir;
+    StringList names;   /* of its files */
+    StringList sample;  /* the text of its SQL files */
+    StringList folders; /* itself, then each folder above it */
+} Folder;
+
+static bool folder_open(Survey *survey, const char *dir, Folder *folder, Error *error) {
+    Arena *arena = survey_arena(survey);
+    *folder = (Folder){.survey = survey, .arena = arena, .dir = dir};
+    for (const char *above = dir;; above = path_folder(arena, above)) {
+        PUSH(arena, &folder->folders, above);
+        if (!*above)
+            break;
+    }
+    StringList all;
+    if (!survey_folder(survey, dir, true, &all, error))
+        return false;
+    StringList paths = {0};
+    EACH (const String, name, &all) {
+        const char *slash = strchr(*name, '/');
+        if (slash && strchr(slash + 1, '/'))
+            continue;
+        PUSH(arena, &folder->names, *name);
+        if (is_sql(*name) && paths.count < SAMPLE_SIZE &&
+            (!slash || pattern_matches(VERSIONED, *name)))
+            PUSH(arena, &paths, path_join(arena, dir, *name));
+    }
+    if (!tree_prefetch(survey_tree(survey), &paths, error))
+        return false;
+    EACH (const String, path, &paths) {
+        TreeFile file;
+        if (!survey_read(survey, *path, &file, error))
+            return false;
+        PUSH(arena, &folder->sample, file.bytes ? file.bytes : "");
+    }
+    return true;
+}
+
+static const char *first_match(const char *pattern, const StringList *texts) {
+    EACH (const String, text, texts)
+        if (pattern_matches(pattern, *text))
+            return *text;
+    return NULL;
+}
+
+/* Whether one of the files `names` in `place` is called `file`, and holds `contains`. */
+static bool file_holds(const Folder *folder, const char *place, const StringList *names,
+                       const char *file, const char *contains, bool *holds, Error *error) {
+    *holds = false;
+    for (size_t i = 0; i < names->count && !*holds; i++) {
+        TreeFile found = {0};
+        if (!pattern_matches(file, names->items[i]))
+            continue;
+        if (contains && !survey_read(folder->survey, path_join(folder->arena, place, names->items[i]),
+                                     &found, error))
+            return false;
+        *holds = !contains || (found.bytes && pattern_matches(contains, found.bytes));
+    }
+    return true;
+}
+
+/* A rule with a `manifest` holds at the level of the folder that has it, any other at level 0. */
+static bool rule_holds(const Folder *folder, const Yaml *rule, size_t level, bool *holds,
+                       Error *error) {
+    const char *manifest = config_text(rule, "manifest");
+    const char *file = config_text(rule, "file");
+    const char *content = config_text(rule, "content");
+    StringList above = {0};
+    *holds = (manifest != NULL) == (level > 0);
+    if (*holds && manifest &&
+        !(survey_folder(folder->survey, folder->folders.items[level - 1], false, &above, error) &&
+          file_holds(folder, folder->folders.items[level - 1], &above, manifest,
+                     config_text(rule, "contains"), holds, error)))
+        return false;
+    *holds = *holds && (!file || first_match(file, &folder->names)) &&
+             (!content || first_match(content, &folder->sample));
+    if (*holds && yaml_get(rule, "begins_transaction")) {
+        *holds = false;
+        EACH (const String, sql, &folder->sample)
+            *holds = *holds || script_manages_transaction(folder->arena, *sql);
+    }
+    return !*holds || !yaml_get(rule, "wrangler") ||
+           wrangler_applies(folder->survey, folder->dir, holds, error);
+}
+
+/* The first of `choices` with a `detect` rule that holds. The nearest manifest wins. */
+static bool choose(const Folder *folder, const YamlList *choices, const char **chosen,
+                   Error *error) {
+    for (size_t level = 0; level <= folder->folders.count; level++)
+        EACH (const Yaml, choice, choices) {
+            YamlList rules = yaml_items(choice, "detect");
+            EACH (const Yaml, rule, &rules) {
+                bool holds = false;
+                if (!rule_holds(folder, rule, level, &holds, error))
+                    return false;
+                if (holds) {
+                    *chosen = choice->key;
+                    return true;
+                }
+            }
+        }
+    return true;
+}
+
+static int by_rank(const void *left, const void *right) {
+    return strcmp(config_text(left, "rank"), config_text(right, "rank"));
+}
+
+/* The profiles that would run some file of the folder, by rank. */
+static YamlList fitting_profiles(const Folder *folder) {
+    YamlList profiles = {0};
+    StringList names = runner_names(folder->arena);
+    EACH (const String, name, &names) {
+        Yaml profile = *profile_yaml(folder->arena, *name);
+        profile.key = *name;
+        if (config_text(&profile, "rank") &&
+            first_match(config_text(&profile, "files"), &folder->names))
+            PUSH(folder->arena, &profiles, profile);
+    }
+    if (profiles.count)
+        qsort(profiles.items, profiles.count, sizeof(Yaml), by_rank);
+    return profiles;
+}
+
+/* What the runner's own files, such as Prisma's lock file, say. */
+static bool stated_dialect(const Folder *folder, const char *runner, Dialect *dialect,
+                           Error *error) {
+    const Yaml *rule = yaml_get(profile_yaml(folder->arena, runner), "dialect");
+    const char *name = first_match(config_text(rule, "file"), &folder->names);
+    TreeFile file = {0};
+    *dialect = rule && !config_text(rule, "file") ? DIALECT_SQLITE : DIALECT_UNKNOWN;
+    if (name && !survey_read(folder->survey, path_join(folder->arena, folder->dir, name), &file, error))
+        return false;
+    const char *stated =
+        file.bytes ? pattern_capture(folder->arena, config_text(rule, "named"), file.bytes, NULL)
+                   : NULL;
+    if (stated)
+        *dialect = dialect_of_path(stated) == DIALECT_SQLITE ? DIALECT_SQLITE : DIALECT_OTHER;
+    return true;
+}
+
+/* One foreign statement in a long history is likelier a mistake than another database. */
+static bool reads_as_foreign(const Folder *folder) {
+    size_t counts[DIALECT_OTHER + 1] = {0};
+    EACH (const String, sql, &folder->sample)
+        counts[dialect_of_sql(*sql)]++;
+    return counts[DIALECT_OTHER] > counts[DIALECT_SQLITE] &&
+           counts[DIALECT_OTHER] * FOREIGN_SHARE >= folder->sample.count;
+}
+
+static bool is_sqlite_history(const Folder *folder, const Detection *detection, bool *is,
+                              Error *error) {
+    Dialect dialect;
+    if (!stated_dialect(folder, detection->runner, &dialect, error))
+        return false;
+    for (size_t i = 0; i < folder->folders.count && dialect == DIALECT_UNKNOWN; i++)
+        dialect = dialect_of_path(path_name(folder->folders.items[i]));
+    *is = dialect == DIALECT_SQLITE || (dialect == DIALECT_UNKNOWN && !reads_as_foreign(folder));
+    if (!detection->runner_shown && !name_contains(folder->dir, "migrat"))
+        *is = *is && first_match("(CREATE|ALTER)[[:space:]]+TABLE", &folder->sample);
+    return true;
+}
+
+bool history_detect(Survey *survey, const DatabaseSettings *given, bool declared,
+                    Detection *detection, Error *error) {
+    *detection = (Detection){0};
+    if (string_equal(given->runner, NO_RUNNER) ||
+        (!declared && pattern_matches(NOT_SHIPPED, given->dir)))
+        return true;
+    Folder folder;
+    if (!folder_open(survey, given->dir, &folder, error))
+        return false;
+    if (!declared || !given->runner) {
+        YamlList profiles = fitting_profiles(&folder);
+        if (!choose(&folder, &profiles, &detection->runner, error))
+            return false;
+    }
+    detection->runner_shown = detection->runner != NULL;
+    if (!detection->runner)
+        detection->runner = given->command ? "command" : "plain";
+    bool is_history = declared || detection->runner_shown ||
+                      first_match(config_text(profile_yaml(folder.arena, "plain"), "files"),
+                                  &folder.names);
+    if (is_history && !declared && !is_sqlite_history(&folder, detection, &is_history, error))
+        return false;
+    if (!is_history) {
+        *detection = (Detection){0};
+        return true;
+    }
+    if (given->runner)
+        detection->runner = given->runner;
+    const Yaml *drivers = profile_drivers(folder.arena, detection->runner);
+    if (drivers && !choose(&folder, &drivers->children, &detection->driver, error))
+        return false;
+    detection->driver_shown = detection->driver != NULL;
+    if (given->driver)
+        detection->driver = given->driver;
+    return true;
+}

@@ -1,0 +1,56 @@
+/* Tells SQLite's migrations from those that a repository keeps for another database. */
+#include "private.h"
+
+#define WORD(words) "(^|[^a-z])(" words ")([^a-z]|$)"
+
+static const char SQLITE_PLACES[] = WORD("sqlite|libsql|turso|sqlcipher|d1");
+static const char OTHER_PLACES[] =
+    WORD("postgres|postgresql|pg|pgsql|psql|supabase|neon|timescale|timescaledb|cockroach|"
+         "cockroachdb|crdb|mysql|mariadb|tidb|mssql|sqlserver|oracle|clickhouse|duckdb|cassandra|"
+         "spanner|bigquery|snowflake|redshift|h2|hsqldb|db2|tinybird");
+
+Dialect dialect_of_path(const char *path) {
+    if (pattern_matches(SQLITE_PLACES, path))
+        return DIALECT_SQLITE;
+    return pattern_matches(OTHER_PLACES, path) ? DIALECT_OTHER : DIALECT_UNKNOWN;
+}
+
+static bool only_sqlite_has(const Token *last, const Token *token) {
+    return token_in(token, "AUTOINCREMENT PRAGMA ROWID fts4 fts5 sqlite_master") ||
+           (token_is(last, "INSERT") && token_is(token, "OR")) ||
+           (token_is(token, "(") &&
+            token_in(last, "strftime unixepoch julianday randomblob json_group_array"));
+}
+
+/* Type names prove nothing, since SQLite takes any, except for those that stand for behaviour. */
+static bool sqlite_lacks(const Token *last, const Token *token) {
+    bool touching = last->start && last->start + last->size == token->start;
+    return token_in(token, "SERIAL BIGSERIAL AUTO_INCREMENT plpgsql InnoDB MergeTree utf8mb4") ||
+           (touching && *last->start == ':' && *token->start == ':') ||
+           (token->size > 1 && token->start[0] == '$' && token->start[1] == '$') ||
+           (token_is(last, "CREATE") &&
+            token_in(token, "EXTENSION TYPE FUNCTION PROCEDURE SCHEMA SEQUENCE POLICY OR")) ||
+           (token_is(last, "AS") && token_is(token, "IDENTITY")) ||
+           (token_is(last, "COMMENT") && token_is(token, "ON")) ||
+           (token_is(last, "ENGINE") && token_is(token, "=")) ||
+           (token_is(last, "USING") && token_in(token, "btree gin gist")) ||
+           (token_in(last, "ALTER MODIFY") && token_is(token, "COLUMN")) ||
+           (token_in(last, "ADD DROP") && token_is(token, "CONSTRAINT")) ||
+           (token_is(token, "(") && token_in(last, "now gen_random_uuid uuid_generate_v4 getdate"));
+}
+
+Dialect dialect_of_sql(const char *sql) {
+    Scanner scanner = {.next = sql, .line = 1};
+    Dialect dialect = DIALECT_UNKNOWN;
+    Token last = {0};
+    for (Token token; (token = sql_scan(&scanner)).kind != TOKEN_END;) {
+        if (token.kind == TOKEN_COMMENT)
+            continue;
+        if (only_sqlite_has(&last, &token))
+            return DIALECT_SQLITE;
+        if (sqlite_lacks(&last, &token))
+            dialect = DIALECT_OTHER;
+        last = token;
+    }
+    return dialect;
+}

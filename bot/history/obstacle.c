@@ -1,0 +1,101 @@
+/* Tells a failure that settings can mend from a fault of the migration. */
+#include "private.h"
+
+#include "sqlwitness/nearest.h"
+
+static const char FEATURES[] = "sqlite-features.yml";
+
+static bool is_newer(const Yaml *feature, const Sqlite *sqlite) {
+    const Runner numeric = {.order = ORDER_NUMERIC};
+    return version_compare(&numeric, config_text(feature, "since"), sqlite_version(sqlite)) > 0;
+}
+
+static bool needs_version(Arena *arena, const Yaml *feature, const char *what, const Sqlite *sqlite,
+                          Gap *gap) {
+    const char *since = config_text(feature, "since");
+    gap->message = string_format(arena, "%s needs SQLite %s or later, and this is %s.", what, since,
+                                 sqlite_version(sqlite));
+    gap->remedy = string_format(arena,
+                                "Name the version that the application ships in " SETTINGS_FILE
+                                ", such as `sqlite: \"%s\"`, or give `--sqlite LIBRARY`.",
+                                since);
+    return true;
+}
+
+static bool needs_setting(Arena *arena, const char *message, const char *setting, const char *note,
+                          Gap *gap) {
+    gap->message = message;
+    gap->remedy = string_format(arena, "Add to " SETTINGS_FILE ": `%s`%s.", setting, note);
+    return true;
+}
+
+static bool missing_function(Arena *arena, const char *name, const Sqlite *sqlite, Gap *gap) {
+    YamlList features = yaml_items(config_yaml(FEATURES), "functions");
+    EACH (const Yaml, feature, &features) {
+        StringList names = words_of(arena, config_text(feature, "names"));
+        if (names_find(&names, name) != NONE && is_newer(feature, sqlite))
+            return needs_version(arena, feature, string_format(arena, "The function `%s`", name),
+                                 sqlite, gap);
+    }
+    return needs_setting(
+        arena, string_format(arena, "SQLite has no function `%s`.", name),
+        string_format(arena, "functions: {%s: \"?1\"}", name),
+        ", with an SQL expression that stands in for it, if the application registers it", gap);
+}
+
+static bool newer_syntax(Arena *arena, const char *outline, const Sqlite *sqlite, Gap *gap) {
+    YamlList features = yaml_items(config_yaml(FEATURES), "syntax");
+    EACH (const Yaml, feature, &features)
+        if (is_newer(feature, sqlite) && pattern_matches(config_text(feature, "pattern"), outline))
+            return needs_version(arena, feature, config_text(feature, "what"), sqlite, gap);
+    return false;
+}
+
+static const char *named_after(Arena *arena, const char *message, const char *words) {
+    return pattern_capture(arena, string_format(arena, "%s: `?([A-Za-z0-9_]+)", words), message,
+                           NULL);
+}
+
+bool obstacle_from_error(Arena *arena, const History *history, const Sqlite *sqlite,
+                         const char *statement, const char *message, Gap *gap) {
+    const char *name = NULL;
+    if (!name_contains(message, "no such") && !name_contains(message, "syntax error") &&
+        !name_contains(message, "unknown") && !name_contains(message, "unrecognized") &&
+        !name_contains(message, "supported"))
+        return false;
+    if ((name = named_after(arena, message, "no such function")) ||
+        (name = named_after(arena, message, "unknown function")))
+        return missing_function(arena, name, sqlite, gap);
+    if ((name = named_after(arena, message, "no such collation sequence")))
+        return needs_setting(arena, string_format(arena, "SQLite has no collation `%s`.", name),
+                             string_format(arena, "collations: {%s: nocase}", name),
+                             " (or binary, or rtrim: whichever is closest)", gap);
+    if ((name = named_after(arena, message, "no such module")) ||
+        (name = named_after(arena, message, "no such tokenizer")))
+        return needs_setting(arena, string_format(arena, "This SQLite lacks the module `%s`.", name),
+                             "extensions: [PATH]", ", the library that provides it", gap);
+    const char *outline = statement_outline(arena, statement ? statement : "");
+    if (!history->runner->alter_column &&
+        pattern_matches("^ALTER TABLE [^ ]+ ALTER COLUMN [^ ]+ TO ", outline))
+        return !history->runner->defensive &&
+               needs_setting(arena, "`ALTER COLUMN ... TO` is libSQL's, and SQLite lacks it.",
+                             "driver: libsql", ", if the application runs on libSQL", gap);
+    return newer_syntax(arena, outline, sqlite, gap);
+}
+
+bool obstacle_from_text(Arena *arena, const Migration *migration, const Sqlite *sqlite, Gap *gap) {
+    YamlList features = yaml_items(config_yaml(FEATURES), "modifiers");
+    EACH (const Yaml, feature, &features) {
+        const char *text = config_text(feature, "text");
+        if (!is_newer(feature, sqlite))
+            continue;
+        EACH (const Step, step, &migration->steps)
+            if (name_contains(step->sql, text) &&
+                pattern_matches("(date|time|unixepoch|julianday) \\(",
+                                statement_outline(arena, step->sql))) {
+                *gap = (Gap){.migration = migration->path, .line = step->line};
+                return needs_version(arena, feature, config_text(feature, "what"), sqlite, gap);
+            }
+    }
+    return false;
+}

@@ -1,0 +1,230 @@
+/* From a migration's text to the statements that its runner sends. Whatever is cut out is blanked,
+ * so that every statement keeps its line. */
+#include "private.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static int count_lines(const char *from, const char *to) {
+    int lines = 0;
+    for (; from < to; from++)
+        lines += *from == '\n';
+    return lines;
+}
+
+static const char *replace_all(Arena *arena, const char *text, const char *old, const char *new) {
+    Text result = {.arena = arena};
+    for (const char *found; (found = strstr(text, old)); text = found + strlen(old)) {
+        text_add_bytes(&result, text, (size_t)(found - text));
+        text_add(&result, new);
+    }
+    text_add(&result, text);
+    return text_string(&result);
+}
+
+static const char *substitute(Arena *arena, const History *history, const char *sql,
+                              Migration *migration) {
+    EACH (const Pair, pair, &history->settings.replace)
+        sql = replace_all(arena, sql, pair->name, pair->value);
+    EACH (const Pair, pair, &history->settings.placeholders)
+        sql = replace_all(arena, sql, string_format(arena, "${%s}", pair->name), pair->value);
+    bool everywhere = strstr(sql, "${") && pattern_matches(history->runner->substitutes, sql);
+    Scanner scanner = {.next = strstr(sql, "${") ? sql : "", .line = 1};
+    for (Token token; (token = sql_scan(&scanner)).kind != TOKEN_END;) {
+        /* Outside a string, "${" is no SQL under any runner. */
+        bool quoted = token.kind == TOKEN_STRING || token.kind == TOKEN_QUOTED;
+        const char *dollar = memchr(token.start, '$', token.size);
+        if (!dollar || dollar[1] != '{' || token.kind == TOKEN_COMMENT || (quoted && !everywhere))
+            continue;
+        const char *name = string_slice(arena, dollar + 2, strcspn(dollar + 2, "}`\n"));
+        migration->obstacle = (Gap){
+            migration->path, token.line,
+            string_format(arena, "The placeholder `${%s}` has no value.", name),
+            string_format(arena, "Add to " SETTINGS_FILE ": `placeholders: {%s: VALUE}`.",
+                          yaml_quote(arena, name, 0))};
+        break;
+    }
+    return sql;
+}
+
+/* The line as a string, where it is a comment and so may be a marker; otherwise "". */
+static const char *marker_line(Arena *arena, const char *line, size_t size) {
+    return string_starts(line + strspn(line, " \t"), "--") ? string_slice(arena, line, size) : "";
+}
+
+static void keep_up_sections(Arena *arena, const Runner *runner, char *sql) {
+    bool inside = !pattern_matches(runner->up, sql);
+    for (char *line = sql; *line;) {
+        size_t size = strcspn(line, "\n");
+        const char *marker = marker_line(arena, line, size);
+        if (*marker && pattern_matches(runner->up, marker))
+            inside = true;
+        else if (*marker && pattern_matches(runner->down, marker))
+            inside = false;
+        if (!inside)
+            memset(line, ' ', size);
+        line += size + (line[size] == '\n');
+    }
+}
+
+static void refuse(Arena *arena, Migration *migration, int line, const char *refusal) {
+    PUSH(arena, &migration->steps, (Step){STEP_REFUSED, "", migration->path, line, refusal});
+}
+
+static void add_piece(Arena *arena, const Runner *runner, const char *piece, int line,
+                      Migration *migration) {
+    SqlStatementList statements = sql_split(arena, piece, line);
+    bool single = runner->split == SPLIT_STRICT || runner->split == SPLIT_FIRST;
+    if (single && !statements.count && (runner->split == SPLIT_STRICT || strstr(piece, "--")))
+        refuse(arena, migration, line, "A piece between breakpoints holds no statement.");
+    if (statements.count > 1 && runner->split == SPLIT_STRICT)
+        refuse(arena, migration, statements.items[1].line,
+               string_format(arena, "The driver takes one statement at a time; put `%s` between them.",
+                             runner->breakpoint));
+    if (statements.count > 1 && runner->split == SPLIT_FIRST) {
+        if (!migration->unrun_line)
+            migration->unrun_line = statements.items[1].line;
+        statements.count = 1;
+    }
+    EACH (const SqlStatement, statement, &statements)
+        if (!runner->strips || !pattern_matches(runner->strips, statement->sql))
+            PUSH(arena, &migration->steps,
+                 (Step){STEP_STATEMENT, statement->sql, migration->path, statement->line, NULL});
+}
+
+static void split_at_breakpoints(Arena *arena, const Runner *runner, const char *sql,
+                                 Migration *migration) {
+    int line = 1;
+    for (const char *end; (end = strstr(sql, runner->breakpoint));) {
+        add_piece(arena, runner, string_slice(arena, sql, (size_t)(end - sql)), line, migration);
+        line += count_lines(sql, end);
+        sql = end + strlen(runner->breakpoint);
+    }
+    add_piece(arena, runner, sql, line, migration);
+}
+
+/* These runners look at the last word before any that starts with "--". */
+static bool ends_statement(const char *line, size_t size) {
+    char last = 0;
+    for (size_t i = 0; i < size; i++) {
+        if (string_starts(line + i, "--") && (!i || isspace((unsigned char)line[i - 1])))
+            break;
+        if (!isspace((unsigned char)line[i]))
+            last = line[i];
+    }
+    return last == ';';
+}
+
+static void split_at_lines(Arena *arena, const Runner *runner, const char *sql,
+                           Migration *migration) {
+    const char *piece = sql;
+    int piece_line = 1;
+    bool in_block = false;
+    for (const char *line = sql; *line;) {
+        size_t size = strcspn(line, "\n");
+        const char *marker = marker_line(arena, line, size);
+        bool closes = *marker && pattern_matches(runner->block_end, marker);
+        in_block = !closes && (in_block || (*marker && pattern_matches(runner->block_begin, marker)));
+        bool ends = closes || (!in_block && ends_statement(line, size));
+        line += size + (line[size] == '\n');
+        if (!ends)
+            continue;
+        add_piece(arena, runner, string_slice(arena, piece, (size_t)(line - piece)), piece_line,
+                  migration);
+        piece_line += count_lines(piece, line);
+        piece = line;
+    }
+    Span rest = sql_tokens(arena, piece);
+    if (!span_empty(rest))
+        refuse(arena, migration, piece_line + rest.begin->line - 1,
+               in_block ? "A `StatementBegin` has no `StatementEnd`."
+                        : "The last statement does not end in a semicolon.");
+    add_piece(arena, runner, piece, piece_line, migration);
+}
+
+bool script_manages_transaction(Arena *arena, const char *sql) {
+    if (!name_contains(sql, "begin") && !name_contains(sql, "vacuum"))
+        return false;
+    SqlStatementList statements = sql_split(arena, sql, 1);
+    EACH (const SqlStatement, statement, &statements) {
+        Scanner scanner = {.next = statement->sql, .line = 1};
+        Token first = sql_scan(&scanner);
+        if (token_in(&first, "BEGIN VACUUM COMMIT END"))
+            return token_in(&first, "BEGIN VACUUM");
+    }
+    return false;
+}
+
+void script_read(Arena *arena, const History *history, const char *text, Migration *migration) {
+    const Runner *runner = history->runner;
+    EACH (const Pair, required, &runner->requires)
+        if (!pattern_matches(required->name, text))
+            refuse(arena, migration, 1, required->value);
+    char *sql = string_copy(arena, text);
+    if (runner->down)
+        keep_up_sections(arena, runner, sql);
+    if (runner->kotlin_types)
+        kotlin_strip(arena, sql);
+    const char *script = substitute(arena, history, sql, migration);
+    if (runner->split == SPLIT_LINES)
+        split_at_lines(arena, runner, script, migration);
+    else if (runner->breakpoint)
+        split_at_breakpoints(arena, runner, script, migration);
+    else
+        add_piece(arena, runner, script, 1, migration);
+    if (runner->final_semicolon) {
+        Span tokens = sql_tokens(arena, script);
+        if (!span_empty(tokens) && !token_is(tokens.end - 1, ";"))
+            refuse(arena, migration, tokens.end[-1].line,
+                   "The last statement does not end in a semicolon.");
+    }
+    migration->unwrapped = pattern_matches(runner->no_transaction, text) ||
+                           (history->guesses_transaction && script_manages_transaction(arena, script));
+}
+
+const char *statement_outline(Arena *arena, const char *sql) {
+    Text outline = {.arena = arena};
+    Span tokens = sql_tokens(arena, sql);
+    for (const Token *token = tokens.begin; token < tokens.end; token++) {
+        if (token > tokens.begin)
+            text_add_char(&outline, ' ');
+        if (token->kind == TOKEN_STRING)
+            text_add(&outline, "''");
+        else if (token->kind == TOKEN_QUOTED)
+            text_add(&outline, "name");
+        else
+            text_add_bytes(&outline, token->start, token->size);
+    }
+    return text_string(&outline);
+}
+
+static bool tokens_equivalent(Arena *arena, const Token *left, const Token *right) {
+    if (token_is_name(left) && token_is_name(right))
+        return name_equal(token_value(arena, left), token_value(arena, right));
+    return left->size == right->size && memcmp(left->start, right->start, left->size) == 0;
+}
+
+bool statements_equivalent(Arena *arena, const char *left_sql, const char *right_sql) {
+    Span left = sql_tokens(arena, left_sql);
+    Span right = sql_tokens(arena, right_sql);
+    if (left.end - left.begin != right.end - right.begin)
+        return false;
+    for (; left.begin < left.end; left.begin++, right.begin++)
+        if (!tokens_equivalent(arena, left.begin, right.begin))
+            return false;
+    return true;
+}
+
+bool migrations_equivalent(Arena *arena, const Migration *left, const Migration *right) {
+    if (left->code || right->code)
+        return string_equal(left->text, right->text);
+    if (left->steps.count != right->steps.count || left->unwrapped != right->unwrapped)
+        return false;
+    for (size_t i = 0; i < left->steps.count; i++) {
+        const char *one = left->steps.items[i].sql;
+        const char *other = right->steps.items[i].sql;
+        if (!string_equal(one, other) && !statements_equivalent(arena, one, other))
+            return false;
+    }
+    return true;
+}

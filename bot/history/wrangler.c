@@ -1,0 +1,78 @@
+/* wrangler applies whatever folder its configuration names, from anywhere in the repository. */
+#include "private.h"
+
+#include <string.h>
+
+static const char CONFIGURATION[] = "^wrangler[^/]*\\.(toml|jsonc?)(\\.[a-z]+)?$";
+static const char MIGRATIONS_DIR[] = "^[^#/]*migrations_dir[\"']?[ \t]*[=:][ \t]*[\"']([^\"']*)";
+static const char PACKAGED[] = "node_modules/(.*)";
+
+/* Whether `inside`, as in "@scope/name/migrations", is this folder of a workspace package. */
+static bool package_holds(Survey *survey, const char *inside, const char *dir, bool *holds,
+                          Error *error) {
+    Arena *arena = survey_arena(survey);
+    for (const char *folder = dir; *folder && !*holds;) {
+        folder = path_folder(arena, folder);
+        TreeFile manifest;
+        if (!survey_read(survey, path_join(arena, folder, "package.json"), &manifest, error))
+            return false;
+        const char *name =
+            manifest.bytes ? pattern_capture(arena, "\"name\" *: *\"([^\"]*)", manifest.bytes, NULL)
+                           : NULL;
+        *holds = name && string_equal(inside, path_join(arena, name, path_within(folder, dir)));
+    }
+    return true;
+}
+
+static bool configuration_applies(Survey *survey, const char *path, const char *dir, bool *applies,
+                                  Error *error) {
+    Arena *arena = survey_arena(survey);
+    TreeFile file;
+    if (!survey_read(survey, path, &file, error))
+        return false;
+    if (!file.bytes || !strstr(file.bytes, "d1_databases"))
+        return true;
+    StringList named = {0};
+    const char *rest = file.bytes;
+    for (const char *value; (value = pattern_capture(arena, MIGRATIONS_DIR, rest, &rest));)
+        PUSH(arena, &named, value);
+    PUSH(arena, &named, "migrations");
+    for (size_t i = 0; i < named.count && !*applies; i++) {
+        const char *target = path_resolve(arena, path_folder(arena, path), named.items[i]);
+        const char *packaged = target ? pattern_capture(arena, PACKAGED, target, NULL) : NULL;
+        *applies = string_equal(target, dir);
+        if (packaged && !package_holds(survey, packaged, dir, applies, error))
+            return false;
+    }
+    return true;
+}
+
+static bool any_applies(Survey *survey, const char *folder, const StringList *names,
+                        const char *dir, bool *applies, Error *error) {
+    EACH (const String, name, names)
+        if (!*applies && string_starts(path_name(*name), "wrangler") &&
+            pattern_matches(CONFIGURATION, path_name(*name)) &&
+            !configuration_applies(survey, path_join(survey_arena(survey), folder, *name), dir,
+                                   applies, error))
+            return false;
+    return true;
+}
+
+bool wrangler_applies(Survey *survey, const char *dir, bool *applies, Error *error) {
+    bool javascript = false;
+    *applies = false;
+    for (const char *folder = dir;; folder = path_folder(survey_arena(survey), folder)) {
+        StringList names;
+        if (!survey_folder(survey, folder, false, &names, error) ||
+            !any_applies(survey, folder, &names, dir, applies, error))
+            return false;
+        javascript = javascript || strings_contain(&names, "package.json");
+        if (!*folder)
+            break;
+    }
+    /* Only now is it worth listing the whole tree. */
+    if (*applies || !javascript)
+        return true;
+    const StringList *paths = survey_paths(survey, error);
+    return paths && any_applies(survey, "", paths, dir, applies, error);
+}

@@ -1,0 +1,21 @@
+title: Diesel
+rank: "42"
+detect:
+  - {manifest: '^diesel\.toml$'}
+  - {manifest: '^Cargo\.toml$', contains: '^(\[.*dependencies\.)?diesel(_migrations)?[] .=]'}
+files: '^[^/]+/up\.sql$'
+skip: '/down\.sql$'
+order: lexical
+version: '^([^_/]+)'
+version_ignores: "-"
+by_version: true
+transaction: per-file
+sidecar: metadata.toml
+sidecar_transaction: '^run_in_transaction *= *true'
+table: __diesel_schema_migrations
+table_sql: >-
+  CREATE TABLE __diesel_schema_migrations (version VARCHAR(50) PRIMARY KEY NOT NULL,
+  run_on TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP)
+hint: >-
+  Put `run_in_transaction = false` in a `metadata.toml` beside the file, and
+  `PRAGMA foreign_keys=OFF;` before the rebuild.

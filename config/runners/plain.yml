@@ -1,0 +1,15 @@
+# Numbered files that the application applies itself. Nothing about its runner is known.
+title: the runner
+guessed: true
+files: '^([a-z]{0,9}[-_]?[0-9][^/]*|v?[0-9][^/]*/[^/]*)\.sql$'
+skip: '(^|[/._-])(down|rollback|undo|revert)\.sql$|\.(postgres(ql)?|mysql|mssql|cockroach)\.'
+version: '^[a-z]*[-_]?([0-9]+([-._/T][0-9]+)*)'
+down: '^-- *(\+?migrate:? *)?down *$'
+transaction: per-file
+hint: >-
+  Turn foreign keys off on the connection before the runner starts its transaction, and set
+  `foreign_keys: off` in sqlwitness.yml; or set `transaction: none` there if it starts none.
+drivers:
+  libsql:
+    alter_column: true
+  sqlite: {}

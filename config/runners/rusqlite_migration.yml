@@ -1,0 +1,14 @@
+title: rusqlite_migration
+rank: "39"
+detect:
+  - {manifest: '^Cargo\.toml$', contains: '^(\[.*dependencies\.)?rusqlite_migration[] .=]'}
+files: '^[0-9]+-[^/]*/up\.sql$'
+skip: '/down\.sql$'
+version: '^([0-9]+)'
+by_version: true
+removed: refuses
+late: skips
+transaction: all
+hint: >-
+  Turn foreign keys off on the connection before calling `to_latest`, and set `foreign_keys: off`
+  in sqlwitness.yml.

@@ -1,0 +1,21 @@
+title: SQLDelight
+rank: "34"
+detect:
+  - {file: '\.sqm$'}
+files: '^[^/]*[0-9][^/]*\.sqm$'
+version: '([0-9]+([._][0-9]+)*)'
+version_ignores: "._"
+by_version: true
+late: skips
+kotlin_types: true
+transaction: all
+hint: >-
+  Turn foreign keys on only after the upgrade (on Android, in `onOpen`), and set
+  `foreign_keys: off` in sqlwitness.yml.
+drivers:
+  android:
+    detect:
+      manifest: '^build\.gradle(\.kts)?$'
+      contains: 'android[-._]?driver|sqldelight[-._:]android'
+    legacy_alter_table: on
+  default: {}

@@ -1,0 +1,185 @@
+/* Layouts and runners: from the files of a folder to ordered migrations, and from those to the
+ * steps that their runner takes. Runners are data, in config/runners. */
+#ifndef SQLWITNESS_HISTORY_H
+#define SQLWITNESS_HISTORY_H
+
+#include "sqlwitness/search.h"
+#include "sqlwitness/settings.h"
+
+/* What a runner does about a history that differs from the one it recorded. */
+typedef enum { REACTION_IGNORES, REACTION_REFUSES, REACTION_SKIPS } Reaction;
+
+typedef enum { ORDER_NUMERIC, ORDER_LEXICAL, ORDER_JOURNAL } Order;
+
+typedef enum {
+    SPLIT_SCRIPT, /* where SQLite would */
+    SPLIT_LINES,  /* at each line that ends in ";", outside a marked block */
+    SPLIT_STRICT, /* at `breakpoint`; a piece must hold exactly one statement */
+    SPLIT_FIRST,  /* at `breakpoint`; only a piece's first statement runs */
+} Split;
+
+/* A profile with one of its drivers applied. docs/runners.md describes each field under the same
+ * name. Patterns are POSIX extended ones that ignore case, and may be NULL. */
+typedef struct {
+    const char *name, *title, *hint;
+    DatabaseSettings defaults;
+    const char *files, *skip, *code, *repeatable, *checkpoint;
+    const char *version, *version_ignores, *depends, *any_order;
+    Order order;
+    const char *up, *down, *block_begin, *block_end, *breakpoint;
+    Split split;
+    const char *no_transaction, *sidecar, *sidecar_transaction, *sidecar_no_transaction;
+    const char *substitutes, *strips, *alone;
+    PairList requires, refuses; /* from a pattern to the runner's error */
+    const char *table, *table_sql;
+    StringList other_tables;
+    const char *script; /* what a preset's command runs */
+    Reaction edited, removed, late;
+    bool by_version; /* it records a migration's version, not its name */
+    bool suspends_foreign_keys, reconnects, final_semicolon, kotlin_types;
+    bool defensive, alter_column;
+    bool guessed; /* it stands for any runner: a file's own BEGIN shows that it is not wrapped */
+    int columns, compound_terms, trigger_depth, like_pattern, statement_bytes;
+} Runner;
+
+/* The `runner` of a folder that is to be left alone. */
+#define NO_RUNNER "none"
+
+/* A NULL `driver` takes the profile's last. The error offers the nearest name. */
+const Runner *runner_load(Arena *arena, const char *name, const char *driver, Error *error);
+StringList runner_names(Arena *arena);
+StringList runner_drivers(Arena *arena, const char *name);
+
+typedef struct {
+    const char *path; /* as reports name it */
+    const char *name; /* from the history's folder */
+    const char *text; /* as stored */
+    const char *version;
+    StepList steps;  /* what the runner sends of its up section */
+    bool unwrapped;  /* it opts out of the runner's transaction */
+    bool code;       /* no SQL: only a command can run it */
+    int unrun_line;  /* of the first statement that the runner silently drops, or 0 */
+    Gap obstacle;    /* why it can't be run; its message is NULL where it can */
+} Migration;
+
+typedef LIST(Migration) MigrationList;
+
+typedef struct {
+    const char *dir;
+    const Runner *runner;
+    DatabaseSettings settings; /* those in force, the runner's defaults included */
+    bool guesses_transaction;
+    const char *baseline;     /* SQL, or NULL */
+    MigrationList migrations; /* in the runner's order */
+    StringList strays;        /* SQL files in the folder that the runner never runs */
+} History;
+
+/* Detection */
+
+/* A tree, with what detection has read of it. */
+typedef struct Survey Survey;
+
+Survey *survey_new(Arena *arena, Tree *tree);
+Tree *survey_tree(const Survey *survey);
+/* Every file of the tree, or NULL on failure. */
+const StringList *survey_paths(Survey *survey, Error *error);
+
+/* The folders that would be histories if these files were migrations, sorted. */
+StringList history_candidates(Arena *arena, const StringList *paths);
+
+typedef struct {
+    const char *runner, *driver; /* the runner is NULL where the folder is no SQLite history */
+    bool runner_shown, driver_shown; /* by the repository, rather than taken by default */
+} Detection;
+
+/* Fills in what `given` leaves open. A `declared` folder is a SQLite history whatever it holds. */
+bool history_detect(Survey *survey, const DatabaseSettings *given, bool declared,
+                    Detection *detection, Error *error);
+
+/* Loading */
+
+/* `settings` name the folder and the runner. The baseline is the caller's to set. */
+bool history_load(Arena *arena, Survey *survey, const DatabaseSettings *settings, History *history,
+                  Error *error);
+/* A history with no migration yet. */
+bool history_start(Arena *arena, const DatabaseSettings *settings, History *history, Error *error);
+/* Reads `file` as the next migration. */
+bool history_append(Arena *arena, History *history, const TreeFile *file, Error *error);
+/* SQL as any editor may have saved it, with no byte order mark and LF line ends; or NULL. */
+const char *sql_file_text(Arena *arena, const TreeFile *file, Error *error);
+/* The position of the migration with this path, name or version, or NONE. */
+size_t history_find(const History *history, const char *name);
+/* Whether both say the same, apart from comments, spacing and the spelling of names. */
+bool statements_equivalent(Arena *arena, const char *left, const char *right);
+bool migrations_equivalent(Arena *arena, const Migration *left, const Migration *right);
+
+/* Running */
+
+/* Neighbours in a list of migrations. */
+typedef struct {
+    const Migration *items;
+    size_t count;
+} Deploy;
+
+const Driver *history_driver(Arena *arena, const History *history, const Sqlite *sqlite,
+                             bool foreign_keys);
+/* What stands before the first of `migrations`: the runner's table, and the baseline. */
+StepList history_setup(Arena *arena, const History *history, Deploy migrations);
+/* What the runner does with one deploy. Nothing is refused in one that has `shipped`, since the
+ * real runner evidently took it. */
+StepList history_steps(Arena *arena, const History *history, Deploy deploy, bool foreign_keys,
+                       bool shipped);
+/* The parts of a task that follow from the runner. */
+void history_describe(Arena *arena, const History *history, SearchTask *task);
+
+/* Whether SQLite's `message` about `statement` (which may be NULL) shows that something is missing
+ * from the settings, rather than wrong with the migration. If so, sets the gap's words. */
+bool obstacle_from_error(Arena *arena, const History *history, const Sqlite *sqlite,
+                         const char *statement, const char *message, Gap *gap);
+/* Whether this version of SQLite would run the migration wrongly and raise no error. */
+bool obstacle_from_text(Arena *arena, const Migration *migration, const Sqlite *sqlite, Gap *gap);
+
+/* Git */
+
+typedef struct {
+    size_t first, count;
+    const char *commit; /* that introduced them, or NULL where git does not show it */
+} Release;
+
+typedef LIST(Release) ReleaseList;
+
+/* Cuts a history into runs of the files that one commit introduced, following the folder through
+ * moves. `head` is a revision or NULL. */
+bool history_releases(Arena *arena, Repo *repo, const char *head, const History *history,
+                      ReleaseList *releases, Error *error);
+
+typedef enum {
+    AMENDMENT_EDITED,
+    AMENDMENT_REMOVED,
+    AMENDMENT_RENAMED,
+    AMENDMENT_UNDERCUT, /* a new file sorts before a merged one */
+    AMENDMENT_CLASHING, /* a new file has the version of another */
+} AmendmentKind;
+
+/* One way in which the head's history is more than the base's with files added at its end. */
+typedef struct {
+    AmendmentKind kind;
+    const Migration *migration; /* the head's, unless it was removed */
+    const Migration *other;     /* the base's side, or the file that it sorts before */
+    Reaction reaction;
+    bool same_sql;
+} Amendment;
+
+typedef struct {
+    IndexList pending; /* the head's migrations that an upgrade has yet to run */
+    LIST(Amendment) amendments;
+} HistoryDiff;
+
+HistoryDiff history_diff(Arena *arena, const History *base, const History *head);
+/* The history-changed finding for it. `difference` says, as a sentence, how new and upgraded
+ * databases differ; with NULL, an amendment that the runner ignores is no finding. */
+bool amendment_finding(Arena *arena, const History *history, const Amendment *amendment,
+                       const char *difference, Finding *finding);
+Notice amendment_notice(Arena *arena, const Amendment *amendment);
+
+#endif
