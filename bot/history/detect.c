@@ -8,7 +8,8 @@
 enum { SAMPLE_SIZE = 400, FOREIGN_SHARE = 10 };
 
 static const char NOT_SHIPPED[] =
-    "(^|/)(node_modules|vendor|third_party|tests?|__tests__|testdata|test[-_]data|(__)?fixtures(__)?|"
+    "(^|/"
+    ")(node_modules|vendor|third_party|tests?|__tests__|testdata|test[-_]data|(__)?fixtures(__)?|"
     "e2e|examples?|samples?|docs?|seeds?|seeders?|queries|archived?)(/|$)";
 static const char VERSIONED[] = "^v?[0-9]";
 
@@ -109,8 +110,9 @@ static bool file_holds(const Folder *folder, const char *place, const StringList
         TreeFile found = {0};
         if (!pattern_matches(file, names->items[i]))
             continue;
-        if (contains && !survey_read(folder->survey, path_join(folder->arena, place, names->items[i]),
-                                     &found, error))
+        if (contains &&
+            !survey_read(folder->survey, path_join(folder->arena, place, names->items[i]), &found,
+                         error))
             return false;
         *holds = !contains || (found.bytes && pattern_matches(contains, found.bytes));
     }
@@ -187,7 +189,8 @@ static bool stated_dialect(const Folder *folder, const char *runner, Dialect *di
     const char *name = first_match(config_text(rule, "file"), &folder->names);
     TreeFile file = {0};
     *dialect = rule && !config_text(rule, "file") ? DIALECT_SQLITE : DIALECT_UNKNOWN;
-    if (name && !survey_read(folder->survey, path_join(folder->arena, folder->dir, name), &file, error))
+    if (name &&
+        !survey_read(folder->survey, path_join(folder->arena, folder->dir, name), &file, error))
         return false;
     const char *stated =
         file.bytes ? pattern_capture(folder->arena, config_text(rule, "named"), file.bytes, NULL)
@@ -236,9 +239,9 @@ bool history_detect(Survey *survey, const DatabaseSettings *given, bool declared
     detection->runner_shown = detection->runner != NULL;
     if (!detection->runner)
         detection->runner = given->command ? "command" : "plain";
-    bool is_history = declared || detection->runner_shown ||
-                      first_match(config_text(profile_yaml(folder.arena, "plain"), "files"),
-                                  &folder.names);
+    bool is_history =
+        declared || detection->runner_shown ||
+        first_match(config_text(profile_yaml(folder.arena, "plain"), "files"), &folder.names);
     if (is_history && !declared && !is_sqlite_history(&folder, detection, &is_history, error))
         return false;
     if (!is_history) {

@@ -68,7 +68,8 @@ int version_compare(const Runner *runner, const char *left, const char *right) {
 }
 
 static const char *version_of(Arena *arena, const Runner *runner, const char *name) {
-    const char *found = runner->version ? pattern_capture(arena, runner->version, name, NULL) : name;
+    const char *found =
+        runner->version ? pattern_capture(arena, runner->version, name, NULL) : name;
     if (!found || !runner->version)
         return found;
     Text version = {.arena = arena};
@@ -182,7 +183,7 @@ bool history_append(Arena *arena, History *history, const TreeFile *file, Error 
         .name = name,
         .text = file->bytes,
         .code = pattern_matches(history->runner->code, name) ||
-                (history->runner->script && !pattern_matches("\\.sql$", name)),
+                (history->runner->runs_code && !pattern_matches("\\.sql$", name)),
     };
     if (!migration.code) {
         const char *sql = sql_file_text(arena, file, error);
@@ -202,9 +203,9 @@ static bool read_sidecar(Arena *arena, Survey *survey, const Runner *runner, Mig
     TreeFile file;
     if (!survey_read(survey, path, &file, error))
         return false;
-    if (file.bytes && (runner->sidecar_transaction
-                           ? !pattern_matches(runner->sidecar_transaction, file.bytes)
-                           : pattern_matches(runner->sidecar_no_transaction, file.bytes)))
+    if (file.bytes &&
+        (runner->sidecar_transaction ? !pattern_matches(runner->sidecar_transaction, file.bytes)
+                                     : pattern_matches(runner->sidecar_no_transaction, file.bytes)))
         migration->unwrapped = true;
     return true;
 }

@@ -72,7 +72,8 @@ bool obstacle_from_error(Arena *arena, const History *history, const Sqlite *sql
                              " (or binary, or rtrim: whichever is closest)", gap);
     if ((name = named_after(arena, message, "no such module")) ||
         (name = named_after(arena, message, "no such tokenizer")))
-        return needs_setting(arena, string_format(arena, "This SQLite lacks the module `%s`.", name),
+        return needs_setting(arena,
+                             string_format(arena, "This SQLite lacks the module `%s`.", name),
                              "extensions: [PATH]", ", the library that provides it", gap);
     const char *outline = statement_outline(arena, statement ? statement : "");
     if (!history->runner->alter_column &&

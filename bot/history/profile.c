@@ -70,20 +70,31 @@ typedef struct {
     size_t offset;
 } Key;
 
-#define KEY(name) {#name, offsetof(Runner, name)}
+#define KEY(name)                                                                                  \
+    { #name, offsetof(Runner, name) }
 #define SLOT(Type, runner, key) ((Type *)((char *)(runner) + (key).offset))
 
 static const Key TEXTS[] = {
-    KEY(title),      KEY(hint),       KEY(files),          KEY(skip),
-    KEY(code),       KEY(repeatable), KEY(checkpoint),     KEY(version),
-    KEY(version_ignores), KEY(up),    KEY(down),           KEY(block_begin),
-    KEY(block_end),  KEY(breakpoint), KEY(no_transaction), KEY(sidecar),
-    KEY(sidecar_no_transaction), KEY(substitutes), KEY(strips), KEY(alone),
-    KEY(sidecar_transaction), KEY(depends), KEY(any_order), KEY(table),      KEY(table_sql),
+    KEY(title),       KEY(label),
+    KEY(hint),        KEY(files),
+    KEY(skip),        KEY(code),
+    KEY(repeatable),  KEY(checkpoint),
+    KEY(version),     KEY(version_ignores),
+    KEY(up),          KEY(down),
+    KEY(block_begin), KEY(block_end),
+    KEY(breakpoint),  KEY(no_transaction),
+    KEY(sidecar),     KEY(sidecar_no_transaction),
+    KEY(substitutes), KEY(strips),
+    KEY(alone),       KEY(sidecar_transaction),
+    KEY(depends),     KEY(any_order),
+    KEY(table),       KEY(table_sql),
 };
 static const Key FLAGS[] = {
-    KEY(by_version),   KEY(suspends_foreign_keys), KEY(reconnects),   KEY(final_semicolon),
-    KEY(kotlin_types), KEY(defensive),             KEY(alter_column), KEY(guessed),
+    KEY(by_version),   KEY(suspends_foreign_keys),
+    KEY(reconnects),   KEY(final_semicolon),
+    KEY(kotlin_types), KEY(defensive),
+    KEY(alter_column), KEY(guessed),
+    KEY(runs_code),
 };
 static const Key LIMITS[] = {KEY(columns), KEY(compound_terms), KEY(trigger_depth),
                              KEY(like_pattern), KEY(statement_bytes)};
@@ -155,8 +166,11 @@ const Runner *runner_load(Arena *arena, const char *name, const char *driver, Er
     if (!profile) {
         StringList names = runner_names(arena);
         const char *near = nearest(name, &names);
-        fail(error, near ? "unknown runner `%s`; did you mean `%s`?" : "unknown runner `%s`; "
-                    "expected one of: %s", name, near ? near : strings_join(arena, &names, ", "));
+        fail(error,
+             near ? "unknown runner `%s`; did you mean `%s`?"
+                  : "unknown runner `%s`; "
+                    "expected one of: %s",
+             name, near ? near : strings_join(arena, &names, ", "));
         return NULL;
     }
     Runner *runner = NEW(arena, Runner);
@@ -173,6 +187,7 @@ const Runner *runner_load(Arena *arena, const char *name, const char *driver, Er
         driver = drivers.items[drivers.count - 1];
     if (driver && !overlay(arena, yaml_get(profile_drivers(arena, name), driver), runner, error))
         return NULL;
+    runner->label = runner->label ? runner->label : runner->title;
     runner->defaults.runner = name;
     runner->defaults.driver = driver;
     return runner;

@@ -37,11 +37,11 @@ static const char *substitute(Arena *arena, const History *history, const char *
         if (!dollar || dollar[1] != '{' || token.kind == TOKEN_COMMENT || (quoted && !everywhere))
             continue;
         const char *name = string_slice(arena, dollar + 2, strcspn(dollar + 2, "}`\n"));
-        migration->obstacle = (Gap){
-            migration->path, token.line,
-            string_format(arena, "The placeholder `${%s}` has no value.", name),
-            string_format(arena, "Add to " SETTINGS_FILE ": `placeholders: {%s: VALUE}`.",
-                          yaml_quote(arena, name, 0))};
+        migration->obstacle =
+            (Gap){migration->path, token.line,
+                  string_format(arena, "The placeholder `${%s}` has no value.", name),
+                  string_format(arena, "Add to " SETTINGS_FILE ": `placeholders: {%s: VALUE}`.",
+                                yaml_quote(arena, name, 0))};
         break;
     }
     return sql;
@@ -79,7 +79,8 @@ static void add_piece(Arena *arena, const Runner *runner, const char *piece, int
         refuse(arena, migration, line, "A piece between breakpoints holds no statement.");
     if (statements.count > 1 && runner->split == SPLIT_STRICT)
         refuse(arena, migration, statements.items[1].line,
-               string_format(arena, "The driver takes one statement at a time; put `%s` between them.",
+               string_format(arena,
+                             "The driver takes one statement at a time; put `%s` between them.",
                              runner->breakpoint));
     if (statements.count > 1 && runner->split == SPLIT_FIRST) {
         if (!migration->unrun_line)
@@ -124,7 +125,8 @@ static void split_at_lines(Arena *arena, const Runner *runner, const char *sql,
         size_t size = strcspn(line, "\n");
         const char *marker = marker_line(arena, line, size);
         bool closes = *marker && pattern_matches(runner->block_end, marker);
-        in_block = !closes && (in_block || (*marker && pattern_matches(runner->block_begin, marker)));
+        in_block =
+            !closes && (in_block || (*marker && pattern_matches(runner->block_begin, marker)));
         bool ends = closes || (!in_block && ends_statement(line, size));
         line += size + (line[size] == '\n');
         if (!ends)
@@ -178,8 +180,9 @@ void script_read(Arena *arena, const History *history, const char *text, Migrati
             refuse(arena, migration, tokens.end[-1].line,
                    "The last statement does not end in a semicolon.");
     }
-    migration->unwrapped = pattern_matches(runner->no_transaction, text) ||
-                           (history->guesses_transaction && script_manages_transaction(arena, script));
+    migration->unwrapped =
+        pattern_matches(runner->no_transaction, text) ||
+        (history->guesses_transaction && script_manages_transaction(arena, script));
 }
 
 const char *statement_outline(Arena *arena, const char *sql) {

@@ -96,8 +96,10 @@ static const char *refusal_of(Arena *arena, const Runner *runner, const Migratio
     if (pattern_matches(runner->alone, outline))
         EACH (const Step, other, &migration->steps)
             if (!pattern_matches(runner->alone, statement_outline(arena, other->sql)))
-                return string_format(arena, "%s refuses this statement in one file with statements "
-                                            "that run in a transaction.", runner->title);
+                return string_format(arena,
+                                     "%s refuses this statement in one file with statements "
+                                     "that run in a transaction.",
+                                     runner->title);
     return NULL;
 }
 

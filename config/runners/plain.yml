@@ -1,5 +1,6 @@
 # Numbered files that the application applies itself. Nothing about its runner is known.
 title: the runner
+label: Plain files
 guessed: true
 files: '^([a-z]{0,9}[-_]?[0-9][^/]*|v?[0-9][^/]*/[^/]*)\.sql$'
 skip: '(^|[/._-])(down|rollback|undo|revert)\.sql$|\.(postgres(ql)?|mysql|mssql|cockroach)\.'

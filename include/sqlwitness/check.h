@@ -2,9 +2,7 @@
 #ifndef SQLWITNESS_CHECK_H
 #define SQLWITNESS_CHECK_H
 
-#include "sqlwitness/report.h"
-#include "sqlwitness/search.h"
-#include "sqlwitness/settings.h"
+#include "sqlwitness/gate.h"
 
 /* Zero checks the working tree of the current folder against its default base. */
 typedef struct {
@@ -15,6 +13,7 @@ typedef struct {
     bool any_owner;          /* as for repo_open */
     const Fetcher *fetcher;  /* for shallow and partial clones; or NULL */
     bool refuse_commands;    /* the head's code must not run: a `command` gives a gap */
+    bool without_contracts;  /* reads nothing in contracts/ */
 
     /* Without git: files on disk. Naming a promise approves it. */
     const char *schema;
@@ -45,10 +44,19 @@ typedef struct {
     SearchTask task; /* task.arm.base is the database before the deploy */
 } PlannedDeploy;
 
+/* A database after all of the head's migrations. */
 typedef struct {
-    LIST(PlannedDeploy) deploys; /* one for each way in which check_run would search it */
-    GapList gaps;                /* why a deploy is missing from the list */
-    Settings settings;           /* those in force */
+    const char *dir;
+    const Driver *driver;
+    Image image;
+} PlannedDatabase;
+
+typedef struct {
+    LIST(GateMigration) migrations;  /* every one at the head */
+    LIST(PlannedDatabase) databases; /* of each history that replays */
+    LIST(PlannedDeploy) deploys;     /* one for each way in which check_run would search it */
+    GapList gaps;                    /* why a deploy is missing from the list */
+    Settings settings;               /* those in force */
 } CheckPlan;
 
 /* What check_run would search, leaving out reruns of saved regressions. */

@@ -21,7 +21,8 @@ typedef enum {
 /* A profile with one of its drivers applied. docs/runners.md describes each field under the same
  * name. Patterns are POSIX extended ones that ignore case, and may be NULL. */
 typedef struct {
-    const char *name, *title, *hint;
+    const char *name, *hint;
+    const char *title, *label; /* inside a sentence, and on its own */
     DatabaseSettings defaults;
     const char *files, *skip, *code, *repeatable, *checkpoint;
     const char *version, *version_ignores, *depends, *any_order;
@@ -38,7 +39,8 @@ typedef struct {
     bool by_version; /* it records a migration's version, not its name */
     bool suspends_foreign_keys, reconnects, final_semicolon, kotlin_types;
     bool defensive, alter_column;
-    bool guessed; /* it stands for any runner: a file's own BEGIN shows that it is not wrapped */
+    bool runs_code; /* its migrations are programs: only its command can apply them */
+    bool guessed;   /* it stands for any runner: a file's own BEGIN shows that it is not wrapped */
     int columns, compound_terms, trigger_depth, like_pattern, statement_bytes;
 } Runner;
 
@@ -55,11 +57,11 @@ typedef struct {
     const char *name; /* from the history's folder */
     const char *text; /* as stored */
     const char *version;
-    StepList steps;  /* what the runner sends of its up section */
-    bool unwrapped;  /* it opts out of the runner's transaction */
-    bool code;       /* no SQL: only a command can run it */
-    int unrun_line;  /* of the first statement that the runner silently drops, or 0 */
-    Gap obstacle;    /* why it can't be run; its message is NULL where it can */
+    StepList steps; /* what the runner sends of its up section */
+    bool unwrapped; /* it opts out of the runner's transaction */
+    bool code;      /* no SQL: only a command can run it */
+    int unrun_line; /* of the first statement that the runner silently drops, or 0 */
+    Gap obstacle;   /* why it can't be run; its message is NULL where it can */
 } Migration;
 
 typedef LIST(Migration) MigrationList;
@@ -88,7 +90,7 @@ const StringList *survey_paths(Survey *survey, Error *error);
 StringList history_candidates(Arena *arena, const StringList *paths);
 
 typedef struct {
-    const char *runner, *driver; /* the runner is NULL where the folder is no SQLite history */
+    const char *runner, *driver;     /* the runner is NULL where the folder is no SQLite history */
     bool runner_shown, driver_shown; /* by the repository, rather than taken by default */
 } Detection;
 
@@ -176,6 +178,8 @@ typedef struct {
 } HistoryDiff;
 
 HistoryDiff history_diff(Arena *arena, const History *base, const History *head);
+/* The same where the head lays the history out for another runner: files pair up by their SQL. */
+HistoryDiff history_diff_converted(Arena *arena, const History *base, const History *head);
 /* The history-changed finding for it. `difference` says, as a sentence, how new and upgraded
  * databases differ; with NULL, an amendment that the runner ignores is no finding. */
 bool amendment_finding(Arena *arena, const History *history, const Amendment *amendment,

@@ -1,0 +1,96 @@
+#include "private.h"
+
+static bool is_gate_migration(const Check *check, size_t from, const char *path) {
+    for (size_t i = from; i < check->sources.migrations.count; i++)
+        if (string_equal(check->sources.migrations.items[i].path, path))
+            return true;
+    return false;
+}
+
+static const char *merged_text(const View *view, size_t position) {
+    const Migration *migration = &view->head.migrations.items[position];
+    if (indexes_contain(&view->diff.pending, position))
+        return NULL;
+    EACH (const Amendment, amendment, &view->diff.amendments)
+        if (amendment->migration == migration && amendment->kind != AMENDMENT_CLASHING)
+            return amendment->other->text;
+    return migration->text;
+}
+
+static bool open_gate(Check *check, Error *error) {
+    GateSources *sources = &check->sources;
+    size_t own_view = 0;
+    EACH (const View, view, &check->views) {
+        if (!view->superseded)
+            own_view = sources->migrations.count;
+        for (size_t i = 0; i < view->head.migrations.count; i++) {
+            const Migration *migration = &view->head.migrations.items[i];
+            if (!view->superseded || !is_gate_migration(check, own_view, migration->path))
+                PUSH(check->arena, &sources->migrations,
+                     (GateMigration){migration->path, migration->text, view->head.dir,
+                                     merged_text(view, i)});
+        }
+        if (!sources->schema)
+            sources->schema = view->head.baseline;
+    }
+    if (check->repo) {
+        sources->base = survey_tree(check->base);
+        sources->head = survey_tree(check->head);
+    }
+    sources->promise_files = check->options->promises;
+    sources->settings = &check->trusted;
+    return check->options->without_contracts ||
+           (check->gate = gate_open(check->arena, sources, error));
+}
+
+static bool prepare(Check *check, Error *error) {
+    return sources_open(check, error) && libraries_load(check, error) &&
+           (check->repo ? views_find(check, error) : view_from_files(check, error)) &&
+           open_gate(check, error) && jobs_plan(check, error);
+}
+
+static void release(Check *check) {
+    EACH (const String, folder, &check->scratch)
+        directory_remove(*folder);
+    repo_close(check->repo);
+}
+
+bool check_run(Arena *arena, const CheckOptions *options, Report *report, Error *error) {
+    *report = (Report){0};
+    Check check = {.arena = arena, .options = options, .report = report};
+    bool ok = prepare(&check, error) && jobs_run(&check, error) &&
+              (!check.gate || gate_close(check.gate, arena, report, error));
+    release(&check);
+    if (ok)
+        report_finish(arena, report);
+    return ok;
+}
+
+static bool add_deploy(const Check *check, const Job *job, CheckPlan *plan, Error *error) {
+    PlannedDeploy deploy = {0};
+    EACH (const Migration, migration, &job->deploy)
+        PUSH(check->arena, &deploy.files, (PlannedFile){migration->path, migration->text});
+    if (!job_task(check, check->arena, job, &deploy.task, check->report, error))
+        return false;
+    PUSH(check->arena, &plan->deploys, deploy);
+    return true;
+}
+
+bool check_plan(Arena *arena, const CheckOptions *options, CheckPlan *plan, Error *error) {
+    Report report = {0};
+    Check check = {.arena = arena, .options = options, .report = &report, .describes = true};
+    *plan = (CheckPlan){0};
+    bool ok = prepare(&check, error);
+    EACH (const Job, job, &check.jobs)
+        if (ok && job->gate.role != DEPLOY_REGRESSION)
+            ok = add_deploy(&check, job, plan, error);
+    EACH (const ReportGap, gap, &report.gaps)
+        PUSH(arena, &plan->gaps, gap->gap);
+    EACH (const GateMigration, migration, &check.sources.migrations)
+        PUSH(arena, &plan->migrations, *migration);
+    EACH (const PlannedDatabase, database, &check.databases)
+        PUSH(arena, &plan->databases, *database);
+    plan->settings = check.settings;
+    release(&check);
+    return ok;
+}

@@ -1,0 +1,136 @@
+/* One search, and its part of the report. */
+#include "private.h"
+
+ReportGap check_gap(const Check *check, const GateDeploy *deploy, const Gap *gap) {
+    return check->gate ? gate_gap(check->gate, deploy, gap) : (ReportGap){.gap = *gap};
+}
+
+void report_migration(Arena *arena, Report *report, const View *view, const char *path,
+                      SetupList setups, bool unchecked) {
+    size_t position = history_find(&view->head, path);
+    if (position == NONE)
+        position = history_find(&view->base, path);
+    setups.capacity = 0;
+    PUSH(arena, &report->migrations,
+         (ReportMigration){path, view->head.dir, position, setups, unchecked});
+}
+
+bool job_task(const Check *check, Arena *arena, const Job *job, SearchTask *task, Report *report,
+              Error *error) {
+    const History *history = &job->view->head;
+    bool foreign_keys = job->setups.items[0].foreign_keys;
+    *task = (SearchTask){
+        .arm = {.driver = history_driver(arena, history, job->sqlite, foreign_keys),
+                .base = job->base,
+                .executor = job->executor},
+        .seed = job->view->seed,
+        .budget = job->gate.role == DEPLOY_REGRESSION ? 0 : check->settings.budget,
+        .orphans = check->settings.orphans == SWITCH_ON,
+    };
+    if (!job->executor)
+        task->arm.steps = history_steps(arena, history, job->deploy, foreign_keys, job->taken);
+    history_describe(arena, history, task);
+    return !check->gate || gate_plan(check->gate, arena, &job->gate, task, report, error);
+}
+
+static SetupList setups_of(const Job *job) {
+    return (SetupList){job->setups.items, job->setups.count, 0};
+}
+
+static void add_gap(const Check *check, Arena *arena, const Job *job, const Gap *gap,
+                    Report *report) {
+    ReportGap entry = check_gap(check, &job->gate, gap);
+    entry.setups = setups_of(job);
+    entry.shipped = job->shipped;
+    PUSH(arena, &report->gaps, entry);
+}
+
+static void list_migrations(Arena *arena, const Job *job, bool unchecked, Report *report) {
+    EACH (const Migration, migration, &job->deploy) {
+        report_migration(arena, report, job->view, migration->path, setups_of(job), unchecked);
+        if (migration->unrun_line)
+            PUSH(arena, &report->notices,
+                 (Notice){"never-runs", migration->name, migration->path, migration->unrun_line,
+                          string_format(arena,
+                                        "The driver silently skips this statement, because no `%s` "
+                                        "stands before it.",
+                                        job->view->head.runner->breakpoint)});
+    }
+}
+
+void job_abandon(const Check *check, Arena *arena, const Job *job, const char *why,
+                 Report *report) {
+    Gap gap = {job->deploy.items[0].path, 0, why,
+               "Run it again with more memory or fewer `--jobs`. If it recurs, please report it."};
+    add_gap(check, arena, job, &gap, report);
+    list_migrations(arena, job, true, report);
+}
+
+/* Whether a failure with no rows shows that the settings lack something. */
+static bool find_obstacle(const Check *check, Arena *arena, const Job *job,
+                          const SearchResult *result, Gap *gap) {
+    const History *history = &job->view->head;
+    const char *failure = result->empty_failure;
+    const char *statement = NULL;
+    *gap = (Gap){.migration = job->deploy.items[0].path};
+    EACH (const Finding, finding, &result->findings)
+        if (finding->kind == KIND_MIGRATION_FAILS) {
+            *gap = (Gap){.migration = finding->migration, .line = finding->line};
+            statement = finding->statement;
+        }
+    if (!failure || job->executor)
+        return false;
+    if (obstacle_from_error(arena, history, job->sqlite, statement, failure, gap))
+        return true;
+    gap->message = string_format(arena, "It fails on a new database: %s.", failure);
+    gap->remedy = BASELINE_REMEDY;
+    return check->repo && !history->baseline && name_contains(failure, "no such table") &&
+           string_equal(gap->migration, history->migrations.items[0].path);
+}
+
+static void add_results(const Check *check, Arena *arena, const Job *job, const SearchTask *task,
+                        const SearchResult *result, Report *report) {
+    EACH (const Finding, finding, &result->findings) {
+        ReportFinding entry = {.finding = *finding};
+        if (check->gate)
+            entry = gate_finding(check->gate, arena, &job->gate, task, finding);
+        entry.setups = setups_of(job);
+        entry.shipped = job->shipped && !finding->regression;
+        PUSH(arena, &report->findings, entry);
+    }
+    EACH (const Gap, found, &result->gaps) {
+        Gap gap = *found;
+        obstacle_from_error(arena, &job->view->head, job->sqlite, NULL, found->message, &gap);
+        add_gap(check, arena, job, &gap, report);
+    }
+    if (job->gate.role == DEPLOY_REGRESSION)
+        return;
+    EACH (const Notice, notice, &result->notices)
+        PUSH(arena, &report->notices, *notice);
+    EACH (const String, table, &result->tables)
+        PUSH(arena, &report->scope.tables, *table);
+    report->scope.databases += result->databases;
+    report->scope.rows += result->rows;
+}
+
+bool job_run(const Check *check, Arena *arena, const Job *job, Report *report, Error *error) {
+    SearchTask task;
+    SearchResult result = {0};
+    if (!job_task(check, arena, job, &task, report, error) ||
+        !search_run(arena, &task, &result, error))
+        return false;
+    EACH (ReportGap, gap, &report->gaps)
+        gap->shipped = job->shipped;
+    Gap obstacle;
+    bool obstructed = find_obstacle(check, arena, job, &result, &obstacle);
+    if (obstructed)
+        add_gap(check, arena, job, &obstacle, report);
+    else
+        add_results(check, arena, job, &task, &result, report);
+    if (job->mended)
+        report->gaps.count = 0;
+    bool quiet = job->gate.role == DEPLOY_REGRESSION || job->mended;
+    if (!quiet || report->findings.count || report->gaps.count)
+        list_migrations(arena, job, obstructed, report);
+    return true;
+}

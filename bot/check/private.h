@@ -1,0 +1,137 @@
+/* A check goes: sources (what the repository holds) → views (each history, read under one side's
+ * settings) → jobs (one search each) → report. */
+#ifndef SQLWITNESS_CHECK_PRIVATE_H
+#define SQLWITNESS_CHECK_PRIVATE_H
+
+#include "sqlwitness/check.h"
+#include "sqlwitness/history.h"
+
+#define BASELINE_REMEDY                                                                            \
+    "If the application sets up a schema before its first migration, save that SQL in a file and " \
+    "add to " SETTINGS_FILE ": `baseline: FILE`."
+
+/* Why nothing in a history may run. */
+typedef enum {
+    REFUSAL_NONE,
+    REFUSAL_UNTRUSTED_COMMAND,
+    REFUSAL_NO_COMMANDS,
+    REFUSAL_CHANGED_EXTENSION,
+} Refusal;
+
+/* One history under one set of settings. A pull request that changes them gives it two views. */
+typedef struct {
+    History head;
+    History base; /* has no migration where the base lacks the folder */
+    HistoryDiff diff;
+    uint64_t seed;
+    Refusal refusal;
+    /* The base's view of a history whose settings the head changes. It keeps its findings, and
+     * leaves to the head's view whatever it can't check. */
+    bool superseded;
+} View;
+
+typedef struct {
+    const View *view;
+    Deploy deploy;
+    GateDeploy gate;
+    Image base;
+    const Executor *executor;
+    const Sqlite *sqlite;
+    SetupList setups; /* it runs under the first; its result holds for all */
+    bool taken;       /* later releases followed it, so the real runner accepted it */
+    bool shipped;     /* from before `since` */
+    bool superseded;  /* its view or its library is */
+    bool mended;      /* the head's view searches it too, and so answers for its gaps */
+    size_t unit;      /* jobs of one unit stay in one shard */
+} Job;
+
+typedef struct {
+    const char *name;     /* as it was asked for */
+    const Sqlite *sqlite; /* NULL where it is not installed */
+    bool superseded;      /* as for a view */
+} Library;
+
+typedef struct {
+    Arena *arena;
+    const CheckOptions *options;
+    Report *report;
+    bool describes; /* finds every history, and keeps the database that each ends in */
+
+    Repo *repo; /* NULL without git, like the surveys */
+    Survey *base, *head;
+    bool compares; /* `base` and `head` are two sides of a change */
+    ChangeList changes;
+    Settings trusted, proposed; /* the base's and the head's */
+    Settings settings;          /* those in force */
+    LIST(Library) libraries;
+
+    StringList moved; /* both ends of each folder that the head moves */
+    LIST(View) views;
+    GateSources sources;
+    const Gate *gate; /* NULL without contracts */
+    LIST(Job) jobs;
+    size_t units;
+    LIST(PlannedDatabase) databases;
+    StringList scratch; /* folders to remove at the end */
+} Check;
+
+/* sources.c: opens the repository, and settles the settings in force. */
+bool sources_open(Check *check, Error *error);
+/* Whose review a changed setting takes. */
+StringList settings_reviewers(const Check *check);
+
+/* libraries.c */
+bool libraries_load(Check *check, Error *error);
+/* Whether a native library lies in the repository, and differs from the base's. */
+bool library_is_changed(const Check *check, const char *path);
+/* A path from the settings, as one that can be opened. */
+const char *library_path(const Check *check, const char *path);
+
+/* views.c */
+bool views_find(Check *check, Error *error);
+bool view_from_files(Check *check, Error *error);
+
+/* plan.c */
+bool jobs_plan(Check *check, Error *error);
+
+/* job.c */
+bool job_task(const Check *check, Arena *arena, const Job *job, SearchTask *task, Report *report,
+              Error *error);
+bool job_run(const Check *check, Arena *arena, const Job *job, Report *report, Error *error);
+/* Lists the job's migrations, with a gap that says why its search never finished. */
+void job_abandon(const Check *check, Arena *arena, const Job *job, const char *why, Report *report);
+ReportGap check_gap(const Check *check, const GateDeploy *deploy, const Gap *gap);
+void report_migration(Arena *arena, Report *report, const View *view, const char *path,
+                      SetupList setups, bool unchecked);
+
+/* workers.c: runs this shard's jobs, and merges their reports in order. */
+bool jobs_run(Check *check, Error *error);
+
+/* replay.c: builds the databases that stand between migrations, from an empty one. */
+typedef struct {
+    Arena *arena;
+    const History *history;
+    Deploy line;
+    const Sqlite *sqlite;
+    Db *db;
+    size_t position; /* of the next migration */
+    Image saved;
+    size_t saved_position;
+    bool foreign_keys;
+    size_t needs_keys_off; /* the position of a file that fails with foreign keys on, or NONE */
+    Gap gap;               /* why it is stuck at `position`; the message is NULL until then */
+    const char *cause;     /* SQLite's error, unless a setting would mend it */
+} Replay;
+
+/* The caller closes it, even where it is stuck from the start. */
+Replay replay_open(Arena *arena, const History *history, Deploy line, const Sqlite *sqlite);
+void replay_close(Replay *replay);
+/* Goes forward to `position`. The image belongs to the arena; `image` may be NULL. */
+bool replay_reach(Replay *replay, size_t position, Image *image);
+/* Why the migration can't run in process, if it can't. */
+bool migration_obstacle(Arena *arena, const Migration *migration, const Sqlite *sqlite, Gap *gap);
+
+/* difference.c: the first way in which they differ, as a sentence; or NULL. */
+const char *databases_differ(Arena *arena, const Driver *driver, Image fresh, Image upgraded);
+
+#endif

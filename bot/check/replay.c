@@ -1,0 +1,122 @@
+#include "private.h"
+
+static bool changes_schema(const Migration *migration) {
+    static const char *const verbs[] = {"create table", "alter table",    "drop table",
+                                        "create index", "create unique",  "drop index",
+                                        "create view",  "create trigger", "create virtual"};
+    for (size_t i = 0; i < COUNT_OF(verbs); i++)
+        if (name_contains(migration->text, verbs[i]))
+            return true;
+    return false;
+}
+
+bool migration_obstacle(Arena *arena, const Migration *migration, const Sqlite *sqlite, Gap *gap) {
+    if (migration->code)
+        *gap = (Gap){migration->path, 0, "It is written in code, which only its own tool can run.",
+                     "Add to " SETTINGS_FILE " a `command` that migrates the file "
+                     "$SQLWITNESS_DATABASE."};
+    else if (migration->obstacle.message)
+        *gap = migration->obstacle;
+    else
+        return obstacle_from_text(arena, migration, sqlite, gap);
+    return true;
+}
+
+static void explain(Replay *replay, const Step *step, const char *message) {
+    Gap *gap = &replay->gap;
+    *gap = (Gap){.migration = step->file, .line = step->line};
+    if (obstacle_from_error(replay->arena, replay->history, replay->sqlite, step->sql, message,
+                            gap))
+        return;
+    replay->cause = message;
+    gap->message = string_format(replay->arena, "It fails on a new database: %s.", message);
+    gap->remedy = string_starts(message, "no such ")
+                      ? BASELINE_REMEDY
+                      : "If the application runs it differently, say how in " SETTINGS_FILE
+                        ": `runner`, `transaction`, `replace` or `ignore`. For a folder that is "
+                        "not SQLite's, "
+                        "set `runner: none`.";
+}
+
+static bool run(Replay *replay, const StepList *steps) {
+    StepFailure failure;
+    db_run(replay->db,
+           replay->foreign_keys ? "PRAGMA foreign_keys = ON" : "PRAGMA foreign_keys = OFF");
+    if (steps_run(replay->db, replay->arena, steps, &failure))
+        return true;
+    explain(replay, &steps->items[failure.step], failure.message);
+    return false;
+}
+
+static Image save(Replay *replay) {
+    Image image = db_image(replay->db);
+    replay->saved = (Image){string_slice(replay->arena, image.bytes ? image.bytes : "", image.size),
+                            image.size};
+    replay->saved_position = replay->position;
+    return replay->saved;
+}
+
+static bool reopen(Replay *replay) {
+    Error error;
+    db_close(replay->db);
+    replay->position = replay->saved_position;
+    replay->db = db_open(history_driver(replay->arena, replay->history, replay->sqlite, false),
+                         replay->saved.size ? &replay->saved : NULL, &error);
+    if (!replay->db)
+        replay->gap = (Gap){.message = string_format(replay->arena, "%s.", error.message),
+                            .remedy = "Mend the settings in " SETTINGS_FILE "."};
+    return replay->db != NULL;
+}
+
+Replay replay_open(Arena *arena, const History *history, Deploy line, const Sqlite *sqlite) {
+    Replay replay = {
+        .arena = arena, .history = history, .line = line, .sqlite = sqlite, .needs_keys_off = NONE};
+    StepList setup = history_setup(arena, history, line);
+    if (reopen(&replay) && run(&replay, &setup))
+        save(&replay);
+    replay.foreign_keys = history->settings.foreign_keys != SWITCH_OFF;
+    return replay;
+}
+
+void replay_close(Replay *replay) {
+    db_close(replay->db);
+}
+
+static bool advance(Replay *replay, size_t position) {
+    for (; replay->position < position; replay->position++) {
+        const Migration *migration = &replay->line.items[replay->position];
+        /* Code that only rewrites rows leaves an empty database as it found it. */
+        if (migration->code && !changes_schema(migration))
+            continue;
+        if (migration_obstacle(replay->arena, migration, replay->sqlite, &replay->gap))
+            return false;
+        StepList steps = history_steps(replay->arena, replay->history, (Deploy){migration, 1},
+                                       replay->foreign_keys, true);
+        if (!run(replay, &steps))
+            return false;
+    }
+    return true;
+}
+
+/* What fails with foreign keys on may have been written for a connection that has them off. */
+static bool retry_without_keys(Replay *replay, size_t position) {
+    size_t failed = replay->position;
+    if (!replay->foreign_keys || !replay->cause || !name_contains(replay->cause, "foreign key"))
+        return false;
+    replay->foreign_keys = false;
+    replay->gap = (Gap){0};
+    replay->cause = NULL;
+    bool reached = reopen(replay) && advance(replay, position);
+    if (replay->position > failed)
+        replay->needs_keys_off = failed;
+    return reached;
+}
+
+bool replay_reach(Replay *replay, size_t position, Image *image) {
+    if (replay->gap.message ||
+        (!advance(replay, position) && !retry_without_keys(replay, position)))
+        return false;
+    if (image)
+        *image = replay->saved_position == replay->position ? replay->saved : save(replay);
+    return true;
+}
