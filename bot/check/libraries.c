@@ -5,8 +5,8 @@
 #include <string.h>
 
 static bool is_version(const char *name) {
-    return *name && !name[strspn(name, "0123456789.")] && strchr(name, '.') && *name != '.' &&
-           !strstr(name, "..");
+    return string_equal(name, "latest") ||
+           (string_starts(name, "3.") && !name[strspn(name, "0123456789.")] && !strstr(name, ".."));
 }
 
 /* "3.45" stands for any 3.45.x. */
@@ -27,7 +27,7 @@ static const char *store_folder(Arena *arena) {
 }
 
 static const char *installed_library(Arena *arena, const char *version) {
-    static const char *const names[] = {"lib/libsqlite3.so", "lib/libsqlite3.dylib"};
+    static const char *const names[] = {"lib/libsqlite3.so.0", "lib/libsqlite3.0.dylib"};
     const char *store = store_folder(arena);
     const char *found = NULL;
     StringList folders = {0};
@@ -62,28 +62,44 @@ bool library_is_changed(const Check *check, const char *path) {
     return false;
 }
 
+static bool is_builtin(const char *name) {
+    return string_equal(name, "builtin") ||
+           (is_version(name) && version_fits(name, sqlite_version(sqlite_builtin())));
+}
+
+const Sqlite *check_sqlite(Arena *arena, const char *name, Error *error) {
+    if (is_builtin(name))
+        return sqlite_builtin();
+    if (!is_version(name))
+        return sqlite_load(path_exists(name) ? path_join(arena, ".", name) : name, error);
+    const char *path = installed_library(arena, name);
+    if (!path)
+        fail(error,
+             "SQLite %s is not installed in %s; install it as docs/nightly.md says, or give a "
+             "library's path",
+             name, store_folder(arena));
+    return path ? sqlite_load(path, error) : NULL;
+}
+
+/* A version that the settings name and nobody installed is a gap, and no error. */
 static bool add_library(Check *check, const char *name, bool from_settings, Error *error) {
-    Library library = {.name = name};
-    const char *path = NULL;
+    Arena *arena = check->arena;
+    const char *place = name;
     EACH (const Library, known, &check->libraries)
         if (string_equal(known->name, name))
             return true;
-    if (string_equal(name, "builtin") || version_fits(name, sqlite_version(sqlite_builtin())))
-        library.sqlite = sqlite_builtin();
-    else if (is_version(name))
-        path = installed_library(check->arena, name);
-    else if (!from_settings)
-        path = strchr(name, '/') || !path_exists(name) ? name : path_join(check->arena, ".", name);
-    else if (!library_is_changed(check, name))
-        path = library_path(check, name);
-    if (path && !(library.sqlite = sqlite_load(path, error)))
-        return false;
-    if (!library.sqlite && !from_settings)
-        return fail(error,
-                    "SQLite %s is not installed in %s; see docs/nightly.md, or give a library",
-                    name, store_folder(check->arena));
-    PUSH(check->arena, &check->libraries, library);
-    return true;
+    if (is_version(name) && !is_builtin(name) && !installed_library(arena, name)) {
+        const char *installed = check->options->install_sqlite
+                                    ? check->options->install_sqlite(arena, name, error)
+                                    : NULL;
+        if (installed || from_settings)
+            place = installed;
+    } else if (from_settings && !is_version(name) && !is_builtin(name)) {
+        place = library_is_changed(check, name) ? NULL : library_path(check, name);
+    }
+    Library library = {.name = name, .sqlite = place ? check_sqlite(arena, place, error) : NULL};
+    PUSH(arena, &check->libraries, library);
+    return library.sqlite || !place;
 }
 
 bool libraries_load(Check *check, Error *error) {
