@@ -49,18 +49,12 @@ static bool prepare(Check *check, Error *error) {
            open_gate(check, error) && jobs_plan(check, error);
 }
 
-static void release(Check *check) {
-    EACH (const String, folder, &check->scratch)
-        directory_remove(*folder);
-    repo_close(check->repo);
-}
-
 bool check_run(Arena *arena, const CheckOptions *options, Report *report, Error *error) {
     *report = (Report){0};
     Check check = {.arena = arena, .options = options, .report = report};
     bool ok = prepare(&check, error) && jobs_run(&check, error) &&
               (!check.gate || gate_close(check.gate, arena, report, error));
-    release(&check);
+    repo_close(check.repo);
     if (ok)
         report_finish(arena, report);
     return ok;
@@ -72,7 +66,8 @@ static bool add_deploy(const Check *check, const Job *job, CheckPlan *plan, Erro
         PUSH(check->arena, &deploy.files, (PlannedFile){migration->path, migration->text});
     if (!job_task(check, check->arena, job, &deploy.task, check->report, error))
         return false;
-    PUSH(check->arena, &plan->deploys, deploy);
+    if (deploy.task.arm.driver)
+        PUSH(check->arena, &plan->deploys, deploy);
     return true;
 }
 
@@ -91,6 +86,6 @@ bool check_plan(Arena *arena, const CheckOptions *options, CheckPlan *plan, Erro
     EACH (const PlannedDatabase, database, &check.databases)
         PUSH(arena, &plan->databases, *database);
     plan->settings = check.settings;
-    release(&check);
+    repo_close(check.repo);
     return ok;
 }

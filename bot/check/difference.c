@@ -109,12 +109,14 @@ static void add_table(Db *db, Arena *arena, const Table *table, FactList *facts)
          (Fact){string_format(arena, "the rows of `%s`", table->name), rows_of(db, arena, table)});
 }
 
-static bool read_facts(Arena *arena, const Driver *driver, Image image, FactList *facts,
+static bool read_facts(Arena *arena, const SearchTask *task, Image image, FactList *facts,
                        Error *error) {
     Schema schema = {0};
-    Db *db = db_open(driver, image.size ? &image : NULL, error);
+    Db *db = db_open(task->arm.driver, image.size ? &image : NULL, error);
     bool ok = db && schema_read(db, arena, &schema, error);
     EACH (const SchemaObject, object, &schema.objects) {
+        if (names_find(&task->runner_tables, object->table) != NONE)
+            continue;
         const Table *table =
             object->kind == OBJECT_TABLE ? schema_table(&schema, object->name) : NULL;
         PUSH(arena, facts,
@@ -135,12 +137,15 @@ static const Fact *find_fact(const FactList *facts, const char *subject) {
     return NULL;
 }
 
-const char *databases_differ(Arena *arena, const Driver *driver, Image fresh, Image upgraded) {
+const char *databases_differ(Arena *arena, const History *history, const Sqlite *sqlite,
+                             Image fresh, Image upgraded) {
+    SearchTask task = {.arm.driver = history_driver(arena, history, sqlite, false)};
+    history_describe(arena, history, &task);
     FactList new = {0};
     FactList old = {0};
     Error error;
-    if (!read_facts(arena, driver, fresh, &new, &error) ||
-        !read_facts(arena, driver, upgraded, &old, &error))
+    if (!read_facts(arena, &task, fresh, &new, &error) ||
+        !read_facts(arena, &task, upgraded, &old, &error))
         return string_format(arena, "New and upgraded databases can't be compared: %s.",
                              error.message);
     EACH (const Fact, fact, &new)

@@ -15,24 +15,6 @@ void report_migration(Arena *arena, Report *report, const View *view, const char
          (ReportMigration){path, view->head.dir, position, setups, unchecked});
 }
 
-bool job_task(const Check *check, Arena *arena, const Job *job, SearchTask *task, Report *report,
-              Error *error) {
-    const History *history = &job->view->head;
-    bool foreign_keys = job->setups.items[0].foreign_keys;
-    *task = (SearchTask){
-        .arm = {.driver = history_driver(arena, history, job->sqlite, foreign_keys),
-                .base = job->base,
-                .executor = job->executor},
-        .seed = job->view->seed,
-        .budget = job->gate.role == DEPLOY_REGRESSION ? 0 : check->settings.budget,
-        .orphans = check->settings.orphans == SWITCH_ON,
-    };
-    if (!job->executor)
-        task->arm.steps = history_steps(arena, history, job->deploy, foreign_keys, job->taken);
-    history_describe(arena, history, task);
-    return !check->gate || gate_plan(check->gate, arena, &job->gate, task, report, error);
-}
-
 static SetupList setups_of(const Job *job) {
     return (SetupList){job->setups.items, job->setups.count, 0};
 }
@@ -43,6 +25,29 @@ static void add_gap(const Check *check, Arena *arena, const Job *job, const Gap 
     entry.setups = setups_of(job);
     entry.shipped = job->shipped;
     PUSH(arena, &report->gaps, entry);
+}
+
+bool job_task(const Check *check, Arena *arena, const Job *job, SearchTask *task, Report *report,
+              Error *error) {
+    const History *history = &job->view->head;
+    bool foreign_keys = job->setups.items[0].foreign_keys;
+    *task = (SearchTask){
+        .arm = {.driver = history_driver(arena, history, job->sqlite, foreign_keys),
+                .base = job->base},
+        .seed = job->view->seed,
+        .budget = job->gate.role == DEPLOY_REGRESSION ? 0 : check->settings.budget,
+        .orphans = check->settings.orphans == SWITCH_ON,
+    };
+    Gap gap = {.migration = job->deploy.items[0].path};
+    if (history->settings.command && !snapshot_from_command(check, arena, job, &task->arm, &gap)) {
+        add_gap(check, arena, job, &gap, report);
+        *task = (SearchTask){0};
+        return true;
+    }
+    if (!task->arm.executor)
+        task->arm.steps = history_steps(arena, history, job->deploy, foreign_keys, job->taken);
+    history_describe(arena, history, task);
+    return !check->gate || gate_plan(check->gate, arena, &job->gate, task, report, error);
 }
 
 static void list_migrations(Arena *arena, const Job *job, bool unchecked, Report *report) {
@@ -78,7 +83,7 @@ static bool find_obstacle(const Check *check, Arena *arena, const Job *job,
             *gap = (Gap){.migration = finding->migration, .line = finding->line};
             statement = finding->statement;
         }
-    if (!failure || job->executor)
+    if (!failure || history->settings.command)
         return false;
     if (obstacle_from_error(arena, history, job->sqlite, statement, failure, gap))
         return true;
@@ -117,8 +122,10 @@ bool job_run(const Check *check, Arena *arena, const Job *job, Report *report, E
     SearchTask task;
     SearchResult result = {0};
     if (!job_task(check, arena, job, &task, report, error) ||
-        !search_run(arena, &task, &result, error))
+        (task.arm.driver && !search_run(arena, &task, &result, error)))
         return false;
+    if (task.arm.executor)
+        command_release(task.arm.executor);
     EACH (ReportGap, gap, &report->gaps)
         gap->shipped = job->shipped;
     Gap obstacle;
@@ -131,6 +138,6 @@ bool job_run(const Check *check, Arena *arena, const Job *job, Report *report, E
         report->gaps.count = 0;
     bool quiet = job->gate.role == DEPLOY_REGRESSION || job->mended;
     if (!quiet || report->findings.count || report->gaps.count)
-        list_migrations(arena, job, obstructed, report);
+        list_migrations(arena, job, obstructed || !task.arm.driver, report);
     return true;
 }

@@ -34,8 +34,8 @@ typedef struct {
     const View *view;
     Deploy deploy;
     GateDeploy gate;
-    Image base;
-    const Executor *executor;
+    Image base;      /* unless its history has a command */
+    Release release; /* unless it is the pull request's own deploy */
     const Sqlite *sqlite;
     SetupList setups; /* it runs under the first; its result holds for all */
     bool taken;       /* later releases followed it, so the real runner accepted it */
@@ -72,7 +72,6 @@ typedef struct {
     LIST(Job) jobs;
     size_t units;
     LIST(PlannedDatabase) databases;
-    StringList scratch; /* folders to remove at the end */
 } Check;
 
 /* sources.c: opens the repository, and settles the settings in force. */
@@ -87,14 +86,52 @@ bool library_is_changed(const Check *check, const char *path);
 /* A path from the settings, as one that can be opened. */
 const char *library_path(const Check *check, const char *path);
 
-/* views.c */
+/* A folder on one side of the check. */
+typedef struct {
+    DatabaseSettings written;
+    Detection detection;
+} Side;
+
+/* folders.c */
 bool views_find(Check *check, Error *error);
+
+/* views.c */
+DatabaseSettings written_for(const Check *check, const Settings *settings, const char *dir);
+/* Those written, with the runner and the driver that were detected. */
+DatabaseSettings side_settings(const Side *side);
+bool views_add(Check *check, const Side *base, const Side *head, Error *error);
 bool view_from_files(Check *check, Error *error);
 
 /* plan.c */
 bool jobs_plan(Check *check, Error *error);
 
+/* deploys.c */
+/* A deploy of the head's history that is to be searched. */
+typedef struct {
+    Release release;
+    DeployRole role;
+} Wanted;
+
+typedef LIST(Wanted) WantedList;
+
+/* `shipped` is how many of the view's migrations `since` covers. */
+bool deploys_plan(Check *check, const View *view, const Library *library, const WantedList *wanted,
+                  size_t shipped, Error *error);
+
+/* snapshot.c: databases that come from a revision's files, rather than from a replay. Each sets a
+ * gap where it fails. */
+
+/* From the files in which the runner keeps its current schema, as they stood before the release;
+ * a NULL `release` is the pull request. Leaves the gap alone where there are no such files. */
+bool snapshot_from_schema(const Check *check, const View *view, const Release *release,
+                          Deploy deploy, const Sqlite *sqlite, bool verify, Image *image, Gap *gap);
+/* The base and the executor of a job whose history has a command. */
+bool snapshot_from_command(const Check *check, Arena *arena, const Job *job, Arm *arm, Gap *gap);
+/* What the command makes of an empty database at the head, and of the base's database. */
+bool snapshot_ends(const Check *check, const View *view, Image *fresh, Image *upgraded, Gap *gap);
+
 /* job.c */
+/* Where the database before the deploy can't be made, it adds a gap and leaves `task` zero. */
 bool job_task(const Check *check, Arena *arena, const Job *job, SearchTask *task, Report *report,
               Error *error);
 bool job_run(const Check *check, Arena *arena, const Job *job, Report *report, Error *error);
@@ -132,6 +169,7 @@ bool replay_reach(Replay *replay, size_t position, Image *image);
 bool migration_obstacle(Arena *arena, const Migration *migration, const Sqlite *sqlite, Gap *gap);
 
 /* difference.c: the first way in which they differ, as a sentence; or NULL. */
-const char *databases_differ(Arena *arena, const Driver *driver, Image fresh, Image upgraded);
+const char *databases_differ(Arena *arena, const History *history, const Sqlite *sqlite,
+                             Image fresh, Image upgraded);
 
 #endif

@@ -151,6 +151,10 @@ bool jobs_run(Check *check, Error *error) {
     EACH (const Job, job, &check->jobs)
         if (!options->shard_count || job->unit % options->shard_count == options->shard - 1)
             PUSH(check->arena, &pool.parts, (Part){.job = job});
+    /* The workers' folders go under one that this process removes, even if they die. */
+    EACH (const Part, part, &pool.parts)
+        if (part->job->view->head.settings.command && !command_scratch(error))
+            return false;
     size_t workers = count_workers(options);
     EACH (Part, part, &pool.parts) {
         while (pool.running == workers)

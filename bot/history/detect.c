@@ -1,16 +1,18 @@
 /* Finds the folders that hold SQLite migrations, and the runner and driver of each. */
 #include "private.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Enough to tell a runner and a dialect, and few enough to be quick. */
-enum { SAMPLE_SIZE = 400, FOREIGN_SHARE = 10 };
+enum { SAMPLE_SIZE = 400, CODE_SAMPLE = 8, SOURCE_SAMPLE = 100, FOREIGN_SHARE = 10 };
 
 static const char NOT_SHIPPED[] =
     "(^|/"
     ")(node_modules|vendor|third_party|tests?|__tests__|testdata|test[-_]data|(__)?fixtures(__)?|"
     "e2e|examples?|samples?|docs?|seeds?|seeders?|queries|archived?)(/|$)";
+static const char A_TEST[] = "[._-](test|spec)\\.";
 static const char VERSIONED[] = "^v?[0-9]";
 
 static bool is_sql(const char *path) {
@@ -31,7 +33,9 @@ static const char *candidate_of(Arena *arena, const char *path) {
     if (string_ends(path, "/meta/_journal.json"))
         return path_folder(arena, path_folder(arena, path));
     if (!is_sql(path))
-        return may_be_code_migration(path) ? path_folder(arena, path) : NULL;
+        return may_be_code_migration(path) && pattern_matches("^[uv]?[0-9a-f]", path_name(path))
+                   ? path_folder(arena, path)
+                   : NULL;
     const char *folder = path_folder(arena, path);
     bool nested = pattern_matches("^(migration|up|down)\\.sql$", path_name(path)) ||
                   pattern_matches("^(v?[0-9]+[._-]|[0-9]+$)", path_name(folder));
@@ -59,7 +63,7 @@ typedef struct {
     Arena *arena;
     const char *dir;
     StringList names;   /* of its files */
-    StringList sample;  /* the text of its SQL files */
+    StringList sample;  /* the text of its SQL files, or else of a few numbered programs */
     StringList folders; /* itself, then each folder above it */
 } Folder;
 
@@ -84,6 +88,11 @@ static bool folder_open(Survey *survey, const char *dir, Folder *folder, Error *
             (!slash || pattern_matches(VERSIONED, *name)))
             PUSH(arena, &paths, path_join(arena, dir, *name));
     }
+    bool has_sql = paths.count > 0;
+    EACH (const String, name, &folder->names)
+        if (!has_sql && paths.count < CODE_SAMPLE && isxdigit((unsigned char)**name) &&
+            may_be_code_migration(path_join(arena, dir, *name)))
+            PUSH(arena, &paths, path_join(arena, dir, *name));
     if (!tree_prefetch(survey_tree(survey), &paths, error))
         return false;
     EACH (const String, path, &paths) {
@@ -119,6 +128,29 @@ static bool file_holds(const Folder *folder, const char *place, const StringList
     return true;
 }
 
+/* Searches a few likely source files of the package that the folder belongs to. */
+static bool source_holds(const Folder *folder, const Yaml *source, bool *holds, Error *error) {
+    *holds = false;
+    EACH (const String, root, &folder->folders) {
+        StringList names;
+        if (!survey_folder(folder->survey, *root, false, &names, error))
+            return false;
+        if (!first_match(config_text(source, "under"), &names))
+            continue;
+        if (!survey_folder(folder->survey, *root, true, &names, error))
+            return false;
+        StringList likely = {0};
+        EACH (const String, name, &names)
+            if (likely.count < SOURCE_SAMPLE &&
+                pattern_matches(config_text(source, "file"), *name) &&
+                !pattern_matches(NOT_SHIPPED, *name) && !pattern_matches(A_TEST, *name))
+                PUSH(folder->arena, &likely, *name);
+        return file_holds(folder, *root, &likely, ".", config_text(source, "contains"), holds,
+                          error);
+    }
+    return true;
+}
+
 /* A rule with a `manifest` holds at the level of the folder that has it, any other at level 0. */
 static bool rule_holds(const Folder *folder, const Yaml *rule, size_t level, bool *holds,
                        Error *error) {
@@ -134,6 +166,9 @@ static bool rule_holds(const Folder *folder, const Yaml *rule, size_t level, boo
         return false;
     *holds = *holds && (!file || first_match(file, &folder->names)) &&
              (!content || first_match(content, &folder->sample));
+    if (*holds && yaml_get(rule, "source") &&
+        !source_holds(folder, yaml_get(rule, "source"), holds, error))
+        return false;
     if (*holds && yaml_get(rule, "begins_transaction")) {
         *holds = false;
         EACH (const String, sql, &folder->sample)

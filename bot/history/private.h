@@ -30,6 +30,8 @@ typedef enum { DIALECT_UNKNOWN, DIALECT_SQLITE, DIALECT_OTHER } Dialect;
 Dialect dialect_of_path(const char *path);
 Dialect dialect_of_sql(const char *sql);
 
+const char *replace_all(Arena *arena, const char *text, const char *old, const char *new);
+
 /* Sets the steps of a migration, and what else follows from its SQL. */
 void script_read(Arena *arena, const History *history, const char *sql, Migration *migration);
 /* Whether it could not run inside a transaction. */

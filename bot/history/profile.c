@@ -75,19 +75,35 @@ typedef struct {
 #define SLOT(Type, runner, key) ((Type *)((char *)(runner) + (key).offset))
 
 static const Key TEXTS[] = {
-    KEY(title),       KEY(label),
-    KEY(hint),        KEY(files),
-    KEY(skip),        KEY(code),
-    KEY(repeatable),  KEY(checkpoint),
-    KEY(version),     KEY(version_ignores),
-    KEY(up),          KEY(down),
-    KEY(block_begin), KEY(block_end),
-    KEY(breakpoint),  KEY(no_transaction),
-    KEY(sidecar),     KEY(sidecar_no_transaction),
-    KEY(substitutes), KEY(strips),
-    KEY(alone),       KEY(sidecar_transaction),
-    KEY(depends),     KEY(any_order),
-    KEY(table),       KEY(table_sql),
+    KEY(title),
+    KEY(script),
+    KEY(schema_files),
+    KEY(schema_root),
+    KEY(label),
+    KEY(hint),
+    KEY(files),
+    KEY(skip),
+    KEY(code),
+    KEY(repeatable),
+    KEY(checkpoint),
+    KEY(version),
+    KEY(version_ignores),
+    KEY(up),
+    KEY(down),
+    KEY(block_begin),
+    KEY(block_end),
+    KEY(breakpoint),
+    KEY(no_transaction),
+    KEY(sidecar),
+    KEY(sidecar_no_transaction),
+    KEY(substitutes),
+    KEY(strips),
+    KEY(alone),
+    KEY(sidecar_transaction),
+    KEY(depends),
+    KEY(any_order),
+    KEY(table),
+    KEY(table_sql),
 };
 static const Key FLAGS[] = {
     KEY(by_version),   KEY(suspends_foreign_keys),
@@ -142,8 +158,7 @@ static bool overlay(Arena *arena, const Yaml *map, Runner *runner, Error *error)
     if (like && !overlay(arena, profile_yaml(arena, like), runner, error))
         return false;
     Text keys = {.arena = arena};
-    text_add(&keys, "like rank detect dialect drivers order split requires refuses other_tables "
-                    "script");
+    text_add(&keys, "like rank detect dialect drivers order split requires refuses other_tables");
     DatabaseSettings defaults = {0};
     int order = (int)runner->order;
     int split = (int)runner->split;
@@ -153,8 +168,7 @@ static bool overlay(Arena *arena, const Yaml *map, Runner *runner, Error *error)
               yaml_choice(map, "split", "script lines strict first", &split, error) &&
               read_errors(arena, map, "requires", &runner->requires, error) &&
               read_errors(arena, map, "refuses", &runner->refuses, error) &&
-              yaml_texts(arena, map, "other_tables", &runner->other_tables, error) &&
-              yaml_text(map, "script", &runner->script, error);
+              yaml_texts(arena, map, "other_tables", &runner->other_tables, error);
     runner->order = (Order)order;
     runner->split = (Split)split;
     runner->defaults = database_settings_merge(arena, &defaults, &runner->defaults);

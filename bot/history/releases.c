@@ -9,7 +9,7 @@ typedef struct {
     Arena *arena;
     Repo *repo;
     const History *history;
-    const char **origins; /* for each migration, the commit that added it; or NULL */
+    Release *origins; /* for each migration, the commit that added it, and where */
 } Tracing;
 
 static size_t find_name(const History *history, const char *name) {
@@ -56,7 +56,7 @@ static bool trace_further(const Tracing *tracing, const Commit *commit, const In
     if (parents.count && !former && !renames)
         return true;
     EACH (const size_t, position, added)
-        tracing->origins[*position] = NULL;
+        tracing->origins[*position].commit = NULL;
     return !former || moves == MAX_MOVES ||
            trace(tracing, parents.items[0], former, moves + 1, error);
 }
@@ -72,9 +72,10 @@ static bool trace(const Tracing *tracing, const char *head, const char *dir, int
         IndexList added = {0};
         EACH (const Change, change, &commit->changes) {
             size_t position = find_name(tracing->history, path_within(dir, change->path));
-            if (change->kind != CHANGE_ADDED || position == NONE || tracing->origins[position])
+            if (change->kind != CHANGE_ADDED || position == NONE ||
+                tracing->origins[position].commit)
                 continue;
-            tracing->origins[position] = commit->id;
+            tracing->origins[position] = (Release){.commit = commit->id, .dir = dir};
             PUSH(tracing->arena, &added, position);
         }
         if (added.count > 1 && indexes_contain(&added, 0))
@@ -86,13 +87,15 @@ static bool trace(const Tracing *tracing, const char *head, const char *dir, int
 bool history_releases(Arena *arena, Repo *repo, const char *head, const History *history,
                       ReleaseList *releases, Error *error) {
     size_t count = history->migrations.count;
-    Tracing tracing = {arena, repo, history, NEW_ARRAY(arena, String, count)};
+    Tracing tracing = {arena, repo, history, NEW_ARRAY(arena, Release, count)};
     if (!trace(&tracing, head, history->dir, 0, error))
         return false;
     for (size_t i = 0; i < count; i++)
-        if (i > 0 && tracing.origins[i] && tracing.origins[i] == tracing.origins[i - 1])
+        if (i > 0 && tracing.origins[i].commit &&
+            tracing.origins[i].commit == tracing.origins[i - 1].commit)
             releases->items[releases->count - 1].count++;
         else
-            PUSH(arena, releases, (Release){i, 1, tracing.origins[i]});
+            PUSH(arena, releases,
+                 (Release){i, 1, tracing.origins[i].commit, tracing.origins[i].dir});
     return true;
 }

@@ -12,7 +12,7 @@ static int count_lines(const char *from, const char *to) {
     return lines;
 }
 
-static const char *replace_all(Arena *arena, const char *text, const char *old, const char *new) {
+const char *replace_all(Arena *arena, const char *text, const char *old, const char *new) {
     Text result = {.arena = arena};
     for (const char *found; (found = strstr(text, old)); text = found + strlen(old)) {
         text_add_bytes(&result, text, (size_t)(found - text));

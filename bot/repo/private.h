@@ -38,6 +38,7 @@ typedef struct {
 
 /* Follows no link. */
 bool entry_find(Repo *repo, const git_oid *root, const char *path, Entry *entry, Error *error);
+bool tree_entry(Tree *tree, const char *path, Entry *entry, Error *error);
 /* Adds the files that differ between two entries at `path`. */
 bool entries_compare(Repo *repo, Arena *arena, const char *path, Entry base, Entry head,
                      ChangeList *changes, Error *error);

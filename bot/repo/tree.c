@@ -73,7 +73,7 @@ bool entry_find(Repo *repo, const git_oid *root, const char *path, Entry *entry,
     return true;
 }
 
-static bool tree_entry(Tree *tree, const char *path, Entry *entry, Error *error) {
+bool tree_entry(Tree *tree, const char *path, Entry *entry, Error *error) {
     *entry = (Entry){0};
     return !tree->root || entry_find(tree->repo, git_tree_id(tree->root), path, entry, error);
 }
@@ -261,18 +261,4 @@ bool tree_changes(Tree *base, Tree *head, Arena *arena, const char *folder, Chan
     if (ok && changes->count)
         qsort(changes->items, changes->count, sizeof(Change), by_path);
     return ok;
-}
-
-bool tree_export(Tree *tree, const char *folder, Error *error) {
-    Arena *arena = tree->repo->arena;
-    StringList paths = {0};
-    if (!tree_list(tree, arena, "", &paths, error) || !tree_prefetch(tree, &paths, error))
-        return false;
-    git_checkout_options options;
-    git_checkout_options_init(&options, GIT_CHECKOUT_OPTIONS_VERSION);
-    options.checkout_strategy =
-        GIT_CHECKOUT_FORCE | GIT_CHECKOUT_DONT_UPDATE_INDEX | GIT_CHECKOUT_DONT_WRITE_INDEX;
-    options.target_directory = folder;
-    return git_checkout_tree(tree->repo->git, (const git_object *)tree->root, &options) == 0 ||
-           fail_git(error, folder);
 }

@@ -18,26 +18,40 @@ hint: >-
 # Where a package has several, the first is the one that loses more.
 drivers:
   better-sqlite3:
-    detect: {manifest: '^package\.json$', contains: '"better-sqlite3" *:'}
+    detect:
+      - source:
+          under: &package '^package\.json$'
+          file: &sources >-
+            (^|/)([^/]*(migrat|db|database|drizzle)[^/]*|(db|database)/(index|client|connection)|_layout|app)\.[cm]?[jt]sx?$
+          contains: drizzle-orm/better-sqlite3/migrator
+      - {manifest: *package, contains: '"better-sqlite3" *:'}
     foreign_keys: on
     double_quoted_strings: off
     defensive: true
     split: strict
   node-sqlite:
+    detect:
+      - source: {under: *package, file: *sources, contains: drizzle-orm/node-sqlite/migrator}
     foreign_keys: on
     double_quoted_strings: off
     defensive: true
     split: first
+  expo-sqlite:
+    detect:
+      - source: {under: *package, file: *sources, contains: drizzle-orm/expo-sqlite/migrator}
+      - {manifest: *package, contains: '"expo-sqlite" *:'}
+  bun-sqlite:
+    detect:
+      - source: {under: *package, file: *sources, contains: drizzle-orm/bun-sqlite/migrator}
+      - {manifest: *package, contains: '"(bun-types|@types/bun)" *:|"bun@'}
+    split: first
   libsql:
-    detect: {manifest: '^package\.json$', contains: '"@libsql/client(-wasm)?" *:'}
+    detect:
+      - source: {under: *package, file: *sources, contains: drizzle-orm/libsql/migrator}
+      - {manifest: *package, contains: '"@libsql/client(-wasm)?" *:'}
     foreign_keys: on
     double_quoted_strings: off
     suspends_foreign_keys: true
     alter_column: true
-    split: first
-  expo-sqlite:
-    detect: {manifest: '^package\.json$', contains: '"expo-sqlite" *:'}
-  bun-sqlite:
-    detect: {manifest: '^package\.json$', contains: '"(bun-types|@types/bun)" *:|"bun@'}
     split: first
   unknown: {}

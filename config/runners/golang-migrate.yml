@@ -2,7 +2,7 @@ title: golang-migrate
 rank: "40"
 detect:
   - {manifest: '^go\.mod$'}
-files: '^[0-9]+_[^/]*\.up\.sql$'
+files: '^[0-9]+_[^/]*\.up\.[^/]*sql$'
 skip: '\.down\.sql$'
 version: '^([0-9]+)'
 by_version: true

@@ -7,6 +7,8 @@ version: '([0-9]+([._][0-9]+)*)'
 version_ignores: "._"
 by_version: true
 late: skips
+schema_files: '\.sq$'
+schema_root: '^(.*sqldelight)(/|$)'
 kotlin_types: true
 transaction: all
 hint: >-
@@ -16,6 +18,6 @@ drivers:
   android:
     detect:
       manifest: '^build\.gradle(\.kts)?$'
-      contains: 'android[-._]?driver|sqldelight[-._:]android'
+      contains: 'android[-._]?driver|sqldelight[-._:]android[^x]'
     legacy_alter_table: on
   default: {}

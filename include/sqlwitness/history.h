@@ -34,7 +34,8 @@ typedef struct {
     PairList requires, refuses; /* from a pattern to the runner's error */
     const char *table, *table_sql;
     StringList other_tables;
-    const char *script; /* what a preset's command runs */
+    const char *script; /* the embedded file that a preset's command runs */
+    const char *schema_files, *schema_root;
     Reaction edited, removed, late;
     bool by_version; /* it records a migration's version, not its name */
     bool suspends_foreign_keys, reconnects, final_semicolon, kotlin_types;
@@ -141,11 +142,31 @@ bool obstacle_from_error(Arena *arena, const History *history, const Sqlite *sql
 /* Whether this version of SQLite would run the migration wrongly and raise no error. */
 bool obstacle_from_text(Arena *arena, const Migration *migration, const Sqlite *sqlite, Gap *gap);
 
+/* The SQL of the files in which the runner keeps its current schema, for migrations in `dir`. Sets
+ * NULL where there are none, or they create no table. */
+bool history_declared_schema(Arena *arena, const History *history, Tree *tree, const char *dir,
+                             const char **sql, Error *error);
+
+/* Commands: the user's own tool, run on a copy of a revision's files. */
+
+/* The folder that holds all such copies, removed when the process that first asked for it ends. */
+const char *command_scratch(Error *error);
+/* Copies `tree`, and links what is installed in `workdir` (which may be NULL) into the copy. With
+ * a NULL `tree`, the command runs in the current folder. `file` answers for its findings. */
+const Executor *command_open(Arena *arena, const History *history, Tree *tree, const char *workdir,
+                             const char *dir, const char *file, Error *error);
+/* Replaces a file of the copy; NULL removes it. */
+bool command_put(const Executor *executor, Arena *arena, const char *path, const char *text,
+                 Error *error);
+/* Removes the copy early. */
+void command_release(const Executor *executor);
+
 /* Git */
 
 typedef struct {
     size_t first, count;
     const char *commit; /* that introduced them, or NULL where git does not show it */
+    const char *dir;    /* where they stood then */
 } Release;
 
 typedef LIST(Release) ReleaseList;

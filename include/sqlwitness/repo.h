@@ -96,7 +96,7 @@ bool tree_children(Tree *tree, Arena *arena, const char *folder, StringList *pat
 /* The files that differ under `folder`, sorted by path. A rename is a removal and an addition. */
 bool tree_changes(Tree *base, Tree *head, Arena *arena, const char *folder, ChangeList *changes,
                   Error *error);
-/* Writes a commit's files under `folder` on disk, which must be empty. */
+/* Writes its files under `folder` on disk, which must be empty. */
 bool tree_export(Tree *tree, const char *folder, Error *error);
 
 /* Paths */

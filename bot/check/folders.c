@@ -1,0 +1,193 @@
+/* Finds the folders that a check concerns, on both sides, and follows those that moved. */
+#include "private.h"
+
+#include <string.h>
+
+static bool is_listed(const Settings *settings, const char *dir) {
+    EACH (const DatabaseSettings, database, &settings->databases)
+        if (string_equal(database->dir, dir))
+            return true;
+    return false;
+}
+
+static bool side_read(const Check *check, Survey *survey, const Settings *settings, const char *dir,
+                      bool declared, Side *side, Error *error) {
+    side->written = written_for(check, settings, dir);
+    return history_detect(survey, &side->written, declared || is_listed(settings, dir),
+                          &side->detection, error);
+}
+
+static bool is_in_list(const ChangeList *changes, ChangeKind kind, const char *path) {
+    EACH (const Change, change, changes)
+        if (change->kind == kind && string_equal(change->path, path))
+            return true;
+    return false;
+}
+
+/* Where the head moved the folder: the place in which its first migration reappears. */
+static bool find_move(const Check *check, const Side *base, const char **place, Error *error) {
+    DatabaseSettings settings = side_settings(base);
+    History history;
+    bool removes = false;
+    EACH (const Change, change, &check->changes)
+        removes =
+            removes || (change->kind == CHANGE_REMOVED && path_within(settings.dir, change->path));
+    if (!removes || !history_load(check->arena, check->base, &settings, &history, error))
+        return true;
+    EACH (const Migration, migration, &history.migrations)
+        if (!is_in_list(&check->changes, CHANGE_REMOVED, migration->path))
+            return true;
+    EACH (const Migration, migration, &history.migrations) {
+        const char *suffix = string_format(check->arena, "/%s", migration->name);
+        EACH (const Change, change, &check->changes)
+            if (change->kind == CHANGE_ADDED && string_ends(change->path, suffix) &&
+                !strings_contain(&check->moved,
+                                 *place = string_slice(check->arena, change->path,
+                                                       strlen(change->path) - strlen(suffix))))
+                return true;
+    }
+    *place = settings.dir;
+    return true;
+}
+
+static bool read_folder(Check *check, const char *dir, const StringList *asked, bool moves_only,
+                        Error *error) {
+    const Settings *trusted = check->compares ? &check->trusted : &check->proposed;
+    bool declared = strings_contain(asked, dir);
+    const char *head_dir = dir;
+    Side base = {.written = written_for(check, trusted, dir)};
+    Side head;
+    StringList files = {0};
+    if (check->compares && !tree_list(survey_tree(check->base), check->arena, dir, &files, error))
+        return false;
+    if ((files.count || (check->compares && (declared || is_listed(trusted, dir)))) &&
+        !side_read(check, check->base, trusted, dir, declared && files.count, &base, error))
+        return false;
+    if (base.detection.runner && !find_move(check, &base, &head_dir, error))
+        return false;
+    bool moved = !string_equal(dir, head_dir);
+    if (moved != moves_only)
+        return true;
+    if (moved) {
+        PUSH(check->arena, &check->moved, head_dir);
+        PUSH(check->arena, &check->moved, dir);
+        if (asked->count && !declared && !strings_contain(asked, head_dir))
+            return true;
+    } else if (asked->count && !declared) {
+        return true;
+    }
+    /* What was a SQLite history stays one, whatever the head puts in it. */
+    return side_read(check, check->head, &check->proposed, head_dir,
+                     declared || base.detection.runner, &head, error) &&
+           views_add(check, &base, &head, error);
+}
+
+static bool needs_every_folder(const Check *check, bool *every, Error *error) {
+    StringList contracts = {0};
+    *every = check->options->all || check->describes || check->report->contracts_changed;
+    if (*every || check->options->without_contracts)
+        return true;
+    if (!tree_list(survey_tree(check->head), check->arena, "contracts", &contracts, error) ||
+        !tree_list(survey_tree(check->base), check->arena, "contracts", &contracts, error))
+        return false;
+    EACH (const String, path, &contracts)
+        *every = *every || string_ends(*path, ".yml") || string_ends(*path, ".json") ||
+                 string_ends(*path, ".sql");
+    return true;
+}
+
+static void add_folder(Arena *arena, StringList *folders, const char *dir) {
+    if (!strings_contain(folders, dir))
+        PUSH(arena, folders, dir);
+}
+
+static bool list_folders(Check *check, const StringList *asked, StringList *folders, Error *error) {
+    Arena *arena = check->arena;
+    StringList paths = {0};
+    bool every = false;
+    if (!needs_every_folder(check, &every, error))
+        return false;
+    if (every && !asked->count) {
+        const StringList *all = survey_paths(check->head, error);
+        if (!all)
+            return false;
+        EACH (const String, path, all)
+            PUSH(arena, &paths, *path);
+    }
+    EACH (const Change, change, &check->changes)
+        if (!asked->count || change->kind == CHANGE_REMOVED)
+            PUSH(arena, &paths, change->path);
+    StringList declared = *asked;
+    declared.capacity = 0;
+    EACH (const DatabaseSettings, database, &check->proposed.databases)
+        add_folder(arena, &declared, database->dir);
+    if (check->compares)
+        EACH (const DatabaseSettings, database, &check->trusted.databases)
+            add_folder(arena, &declared, database->dir);
+    *folders = history_candidates(arena, &paths);
+    EACH (const String, dir, &declared)
+        add_folder(arena, folders, *dir);
+    return true;
+}
+
+static bool is_claimed(const Check *check, const View *view) {
+    const MigrationList *own = &view->head.migrations;
+    EACH (const View, other, &check->views)
+        if (own->count && !string_equal(other->head.dir, view->head.dir) &&
+            path_within(other->head.dir, view->head.dir) &&
+            history_find(&other->head, own->items[0].path) != NONE)
+            return true;
+    return false;
+}
+
+static bool require_migrations(const Check *check, const char *dir, int line, Error *error) {
+    if (strings_contain(&check->moved, dir))
+        return true;
+    const View *found = NULL;
+    EACH (const View, view, &check->views)
+        if (string_equal(view->head.dir, dir)) {
+            if (view->head.migrations.count || view->base.migrations.count)
+                return true;
+            found = view;
+        }
+    if (!found)
+        return true;
+    const char *message = string_format(check->arena, "`%s` holds no migration that %s would run",
+                                        *dir ? dir : ".", found->head.runner->title);
+    return line ? fail_at(error, check->proposed.file, line, "%s", message)
+                : fail(error, "%s", message);
+}
+
+bool views_find(Check *check, Error *error) {
+    StringList asked = {0};
+    EACH (const String, dir, &check->options->dirs) {
+        const char *workdir = repo_workdir(check->repo);
+        const char *inside = workdir ? path_within(workdir, *dir) : NULL;
+        if (!(inside = path_resolve(check->arena, "", inside ? inside : *dir)))
+            return fail(error, "`%s` lies outside the repository", *dir);
+        add_folder(check->arena, &asked, inside);
+    }
+    StringList folders;
+    if (!list_folders(check, &asked, &folders, error))
+        return false;
+    bool removes = false;
+    EACH (const Change, change, &check->changes)
+        removes = removes || change->kind == CHANGE_REMOVED;
+    for (int moves_only = removes; moves_only >= 0; moves_only--)
+        EACH (const String, dir, &folders)
+            if (!strings_contain(&check->moved, *dir) &&
+                !read_folder(check, *dir, &asked, moves_only, error))
+                return false;
+    for (size_t i = check->views.count; i-- > 0;)
+        if (is_claimed(check, &check->views.items[i]))
+            memmove(&check->views.items[i], &check->views.items[i + 1],
+                    (--check->views.count - i) * sizeof(View));
+    EACH (const String, dir, &asked)
+        if (!require_migrations(check, *dir, 0, error))
+            return false;
+    EACH (const DatabaseSettings, database, &check->proposed.databases)
+        if (!require_migrations(check, database->dir, database->line, error))
+            return false;
+    return !check->options->all || check->views.count ||
+           fail(error, "found no SQLite migrations; name their folder with --dir");
+}
