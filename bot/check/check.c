@@ -79,6 +79,7 @@ bool check_plan(Arena *arena, const CheckOptions *options, CheckPlan *plan, Erro
     EACH (const Job, job, &check.jobs)
         if (ok && job->gate.role != DEPLOY_REGRESSION)
             ok = add_deploy(&check, job, plan, error);
+    report_finish(arena, &report);
     EACH (const ReportGap, gap, &report.gaps)
         PUSH(arena, &plan->gaps, gap->gap);
     EACH (const GateMigration, migration, &check.sources.migrations)

@@ -322,6 +322,8 @@ static bool plan(const Planner *planner, const WantedList *wanted, Error *error)
     Image last;
     if (check->describes && replay_reach(&replay, replay.line.count, &last))
         keep_database(planner, last);
+    else if (check->describes && !view->diff.pending.count)
+        add_gap(planner, (Deploy){0}, DEPLOY_MERGED, &replay.gap, false);
     settle_foreign_keys(planner, replay.needs_keys_off);
     replay_close(&replay);
     return ok;

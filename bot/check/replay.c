@@ -101,7 +101,7 @@ static bool advance(Replay *replay, size_t position) {
 /* What fails with foreign keys on may have been written for a connection that has them off. */
 static bool retry_without_keys(Replay *replay, size_t position) {
     size_t failed = replay->position;
-    if (!replay->foreign_keys || !replay->cause || !name_contains(replay->cause, "foreign key"))
+    if (!replay->foreign_keys || !replay->cause)
         return false;
     replay->foreign_keys = false;
     replay->gap = (Gap){0};
