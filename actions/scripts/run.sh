@@ -12,12 +12,7 @@ add shard "${SHARD-}"
 add repository "${REPOSITORY-}"
 add_lines dir "${DIR-}"
 add_lines report "${REPORT-}"
-if [ -n "${SQLITE-}" ] && [ -z "${REPORT-}" ]; then
-    read -r -d '' -a versions <<<"${SQLITE//,/ }" || true
-    libraries=$(env -u GITHUB_TOKEN bash "$(dirname "$0")/install-sqlite.sh" \
-        "$RUNNER_TEMP/sqlwitness-sqlite" "${versions[@]}")
-    add_lines sqlite "$libraries"
-fi
+add_lines sqlite "$(tr ', ' '\n' <<<"${SQLITE-}")"
 # xargs reads quotes as a shell does, and expands nothing.
 if [ -n "${ARGUMENTS-}" ]; then
     words=$(xargs printf '%s\n' <<<"$ARGUMENTS")
@@ -26,4 +21,6 @@ fi
 
 artifact="sqlwitness-${NAME-}${SHARD:+-shard-$SHARD}${REPORT:+-published}"
 echo "artifact=${artifact//[^A-Za-z0-9._-]/-}" >>"$GITHUB_OUTPUT"
+export SQLWITNESS_SQLITE_DIR="${SQLWITNESS_SQLITE_DIR:-$RUNNER_TEMP/sqlwitness-sqlite}"
+export SQLWITNESS_SQLITE_INSTALLER="${0%/*}/install-sqlite.sh"
 exec "$BINARY" ci "${options[@]}"

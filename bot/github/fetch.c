@@ -1,5 +1,5 @@
-/* Fetches what actions/checkout left out. git does it, since libgit2 fetches neither shallowly nor
- * by blob. */
+/* Fetches what the job lacks. git gets the objects that actions/checkout left out, since libgit2
+ * fetches neither shallowly nor by blob. The action's script gets versions of SQLite. */
 #include "private.h"
 
 #include "sqlwitness/display.h"
@@ -39,7 +39,8 @@ static void configure_git(const GitHub *github) {
     configure(arena, &count, key, string_format(arena, "Authorization: Basic %s", encoded));
 }
 
-static bool run_git(const GitHub *github, const StringList *words, Text *output) {
+/* Only git is given `github`, and with it the token. */
+static bool run_program(const GitHub *github, const StringList *words, Text *output) {
     int ends[2];
     if (pipe(ends) != 0)
         return false;
@@ -47,10 +48,11 @@ static bool run_git(const GitHub *github, const StringList *words, Text *output)
     if (child == 0) {
         dup2(ends[1], STDOUT_FILENO);
         dup2(ends[1], STDERR_FILENO);
-        configure_git(github);
-        execvp("git", arena_clone(github->arena, (const void *)words->items, words->count,
-                                  words->count + 1, sizeof(String)));
-        perror("git");
+        if (github)
+            configure_git(github);
+        execvp(words->items[0], arena_clone(output->arena, (const void *)words->items, words->count,
+                                            words->count + 1, sizeof(String)));
+        perror(words->items[0]);
         _exit(EXIT_FAILURE);
     }
     close(ends[1]);
@@ -77,7 +79,7 @@ static bool is_shallow(const GitHub *github) {
     static const char *const WORDS[] = {"rev-parse", "--is-shallow-repository"};
     StringList command = git_command(github, WORDS, COUNT_OF(WORDS));
     Text answer = {.arena = github->arena};
-    return run_git(github, &command, &answer) && string_starts(text_string(&answer), "true");
+    return run_program(github, &command, &answer) && string_starts(text_string(&answer), "true");
 }
 
 bool fetch_objects(const Fetcher *self, const StringList *ids, bool commit, Error *error) {
@@ -96,11 +98,24 @@ bool fetch_objects(const Fetcher *self, const StringList *ids, bool commit, Erro
         for (size_t end = next + IDS_A_FETCH; next < end && next < ids->count; next++)
             PUSH(arena, &command, ids->items[next]);
         Text output = {.arena = arena};
-        if (!run_git(github, &command, &output))
+        if (!run_program(github, &command, &output))
             return fail(error,
                         "the checkout lacks %s, and fetching it failed (%s); give "
                         "actions/checkout `fetch-depth: 0` and no `filter`",
                         ids->items[0], display_line(arena, text_string(&output), OUTPUT_LIMIT));
     }
     return true;
+}
+
+const char *fetch_sqlite(Arena *arena, const char *version, Error *error) {
+    String words[] = {"bash", getenv(SQLITE_INSTALLER), version};
+    Text output = {.arena = arena};
+    bool installed = run_program(NULL, &(StringList){words, COUNT_OF(words), 0}, &output);
+    /* Its last line is the library's path, or the reason. */
+    const char *lines =
+        string_slice(arena, text_string(&output), output.size ? output.size - 1 : 0);
+    const char *last = strrchr(lines, '\n') ? strrchr(lines, '\n') + 1 : lines;
+    if (!installed)
+        fail(error, "SQLite %s could not be installed: %s", version, last);
+    return installed ? last : NULL;
 }

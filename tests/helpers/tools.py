@@ -60,5 +60,5 @@ def npm(*packages, scripts=False):
 def sqlite(version):
     """The library of that version, installed as the nightly action installs it."""
     script = ROOT / "actions" / "scripts" / "install-sqlite.sh"
-    folder = _installed([version], lambda folder: [script, folder])
+    folder = _installed([version], lambda to: ["env", f"SQLWITNESS_SQLITE_DIR={to}", script])
     return next((folder / version / "lib").glob("libsqlite3*.0*"))
