@@ -32,8 +32,11 @@ static bool find_move(const Check *check, const Side *base, const char **place, 
     EACH (const Change, change, &check->changes)
         removes =
             removes || (change->kind == CHANGE_REMOVED && path_within(settings.dir, change->path));
-    if (!removes || !history_load(check->arena, check->base, &settings, &history, error))
+    /* The head may mend a runner's name that the base got wrong. */
+    if (!removes || !runner_load(check->arena, settings.runner, settings.driver, error))
         return true;
+    if (!history_load(check->arena, check->base, &settings, &history, error))
+        return false;
     EACH (const Migration, migration, &history.migrations)
         if (!is_in_list(&check->changes, CHANGE_REMOVED, migration->path))
             return true;
@@ -48,6 +51,13 @@ static bool find_move(const Check *check, const Side *base, const char **place, 
     }
     *place = settings.dir;
     return true;
+}
+
+static bool is_touched(const Check *check, const char *dir) {
+    EACH (const Change, change, &check->changes)
+        if (path_within(dir, change->path))
+            return true;
+    return false;
 }
 
 static bool read_folder(Check *check, const char *dir, const StringList *asked, bool moves_only,
@@ -77,9 +87,17 @@ static bool read_folder(Check *check, const char *dir, const StringList *asked, 
         return true;
     }
     /* What was a SQLite history stays one, whatever the head puts in it. */
-    return side_read(check, check->head, &check->proposed, head_dir,
-                     declared || base.detection.runner, &head, error) &&
-           views_add(check, &base, &head, error);
+    if (!side_read(check, check->head, &check->proposed, head_dir,
+                   declared || base.detection.runner, &head, error))
+        return false;
+    if (head.detection.left_out && (check->options->all || is_touched(check, dir)))
+        PUSH(check->arena, &check->report->notices,
+             (Notice){"folder-left-out", dir, NULL, 0,
+                      string_format(check->arena,
+                                    "`%s` was not checked, because %s. If it is SQLite's, name it "
+                                    "as a `dir` in " SETTINGS_FILE ".",
+                                    dir, head.detection.left_out)});
+    return views_add(check, &base, &head, error);
 }
 
 static bool needs_every_folder(const Check *check, bool *every, Error *error) {

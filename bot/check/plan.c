@@ -84,7 +84,7 @@ static bool count_shipped(const Check *check, const View *view, size_t *shipped,
     size_t position = since ? history_find(&view->head, since) : NONE;
     *shipped = position == NONE ? 0 : position + 1;
     if (!since || position != NONE || view->superseded || !check->repo ||
-        string_equal(since, check->proposed.shared.since) != (check->views.count == 1))
+        (string_equal(since, check->proposed.shared.since) && check->views.count > 1))
         return true;
     StringList names = {0};
     EACH (const Migration, migration, &view->head.migrations)

@@ -4,8 +4,6 @@
  * runs both ways. Commands and extensions never come from the head. */
 #include "private.h"
 
-#include <string.h>
-
 DatabaseSettings written_for(const Check *check, const Settings *settings, const char *dir) {
     DatabaseSettings own = settings_database(check->arena, settings, dir);
     return database_settings_merge(check->arena, &check->options->database, &own);
@@ -36,6 +34,7 @@ static DatabaseSettings guarded_settings(const Check *check, const Side *base, c
         database_settings_merge(check->arena, &base->written, &head->written);
     const Detection *detected = &base->detection;
     settings.dir = head->written.dir;
+    settings.command = base->written.command;
     settings.ignore = base->written.ignore;
     settings.replace = base->written.replace;
     bool lacks_runner = !base->written.runner && !detected->runner_shown && head->written.runner &&
@@ -94,17 +93,18 @@ static bool view_load(const Check *check, DatabaseSettings settings, const char 
     if (!history_load(check->arena, check->head, &settings, &view->head, error) ||
         !read_baseline(check, baseline, &view->head, error))
         return false;
+    if (view->head.bad_input)
+        return fail(error, "%s", view->head.bad_input);
     distrust(check, base_dir, view);
     view->base = view->head;
     settings.dir = base_dir;
     History merged;
-    Error unread;
-    /* A file that can't be read at the base never ran, so the head may mend it. */
-    if (check->compares && history_load(check->arena, check->base, &settings, &merged, &unread)) {
+    if (check->compares) {
+        if (!history_load(check->arena, check->base, &settings, &merged, error))
+            return false;
+        view->base.dir = base_dir;
         view->base.migrations = merged.migrations;
         view->base.strays = merged.strays;
-    } else if (check->compares && strstr(unread.message, "clone lacks")) {
-        return fail(error, "%s", unread.message);
     }
     view->diff = history_diff(check->arena, &view->base, &view->head);
     return true;
@@ -201,11 +201,11 @@ bool view_from_files(Check *check, Error *error) {
     distrust(check, "", &view);
     view.base = view.head;
     for (size_t i = 0; i < options->migrations.count; i++) {
-        if (!read_from_disk(arena, options->migrations.items[i], &file, error) ||
-            !history_append(arena, &view.head, &file, error))
+        if (!read_from_disk(arena, options->migrations.items[i], &file, error))
             return false;
+        history_append(arena, &view.head, &file);
         PUSH(arena, &view.diff.pending, i);
     }
     PUSH(arena, &check->views, view);
-    return true;
+    return !view.head.bad_input || fail(error, "%s", view.head.bad_input);
 }

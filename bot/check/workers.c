@@ -2,6 +2,7 @@
 #include "private.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
@@ -87,6 +88,7 @@ static void start(Pool *pool, Part *part) {
     pid_t process = fork();
     if (process == 0) {
         close(ends[0]);
+        fcntl(ends[1], F_SETFD, FD_CLOEXEC);
         work(pool->check, part->job, ends[1]);
     }
     close(ends[1]);

@@ -96,10 +96,10 @@ static bool folder_open(Survey *survey, const char *dir, Folder *folder, Error *
     if (!tree_prefetch(survey_tree(survey), &paths, error))
         return false;
     EACH (const String, path, &paths) {
-        TreeFile file;
-        if (!survey_read(survey, *path, &file, error))
+        const char *text = NULL;
+        if (!survey_glance(survey, *path, &text, error))
             return false;
-        PUSH(arena, &folder->sample, file.bytes ? file.bytes : "");
+        PUSH(arena, &folder->sample, text);
     }
     return true;
 }
@@ -114,16 +114,18 @@ static const char *first_match(const char *pattern, const StringList *texts) {
 /* Whether one of the files `names` in `place` is called `file`, and holds `contains`. */
 static bool file_holds(const Folder *folder, const char *place, const StringList *names,
                        const char *file, const char *contains, bool *holds, Error *error) {
-    *holds = false;
-    for (size_t i = 0; i < names->count && !*holds; i++) {
-        TreeFile found = {0};
-        if (!pattern_matches(file, names->items[i]))
-            continue;
-        if (contains &&
-            !survey_read(folder->survey, path_join(folder->arena, place, names->items[i]), &found,
-                         error))
+    StringList paths = {0};
+    EACH (const String, name, names)
+        if (pattern_matches(file, *name))
+            PUSH(folder->arena, &paths, path_join(folder->arena, place, *name));
+    *holds = paths.count && !contains;
+    if (!*holds && !tree_prefetch(survey_tree(folder->survey), &paths, error))
+        return false;
+    for (size_t i = 0; i < paths.count && !*holds; i++) {
+        const char *text = NULL;
+        if (!survey_glance(folder->survey, paths.items[i], &text, error))
             return false;
-        *holds = !contains || (found.bytes && pattern_matches(contains, found.bytes));
+        *holds = pattern_matches(contains, text);
     }
     return true;
 }
@@ -222,14 +224,12 @@ static bool stated_dialect(const Folder *folder, const char *runner, Dialect *di
                            Error *error) {
     const Yaml *rule = yaml_get(profile_yaml(folder->arena, runner), "dialect");
     const char *name = first_match(config_text(rule, "file"), &folder->names);
-    TreeFile file = {0};
+    const char *text = "";
     *dialect = rule && !config_text(rule, "file") ? DIALECT_SQLITE : DIALECT_UNKNOWN;
     if (name &&
-        !survey_read(folder->survey, path_join(folder->arena, folder->dir, name), &file, error))
+        !survey_glance(folder->survey, path_join(folder->arena, folder->dir, name), &text, error))
         return false;
-    const char *stated =
-        file.bytes ? pattern_capture(folder->arena, config_text(rule, "named"), file.bytes, NULL)
-                   : NULL;
+    const char *stated = pattern_capture(folder->arena, config_text(rule, "named"), text, NULL);
     if (stated)
         *dialect = dialect_of_path(stated) == DIALECT_SQLITE ? DIALECT_SQLITE : DIALECT_OTHER;
     return true;
@@ -244,52 +244,65 @@ static bool reads_as_foreign(const Folder *folder) {
            counts[DIALECT_OTHER] * FOREIGN_SHARE >= folder->sample.count;
 }
 
-static bool is_sqlite_history(const Folder *folder, const Detection *detection, bool *is,
-                              Error *error) {
+static bool is_foreign(const Folder *folder, const char *runner, bool *foreign, Error *error) {
     Dialect dialect;
-    if (!stated_dialect(folder, detection->runner, &dialect, error))
+    if (!stated_dialect(folder, runner, &dialect, error))
         return false;
     for (size_t i = 0; i < folder->folders.count && dialect == DIALECT_UNKNOWN; i++)
         dialect = dialect_of_path(path_name(folder->folders.items[i]));
-    *is = dialect == DIALECT_SQLITE || (dialect == DIALECT_UNKNOWN && !reads_as_foreign(folder));
-    if (!detection->runner_shown && !name_contains(folder->dir, "migrat"))
-        *is = *is && first_match("(CREATE|ALTER)[[:space:]]+TABLE", &folder->sample);
+    *foreign = dialect == DIALECT_OTHER || (dialect == DIALECT_UNKNOWN && reads_as_foreign(folder));
+    return true;
+}
+
+static bool has_plain_migrations(const Folder *folder) {
+    return first_match(config_text(profile_yaml(folder->arena, "plain"), "files"),
+                       &folder->names) &&
+           (name_contains(folder->dir, "migrat") ||
+            first_match("(CREATE|ALTER)[[:space:]]+TABLE", &folder->sample));
+}
+
+static bool choose_driver(const Folder *folder, const DatabaseSettings *given, Detection *detection,
+                          Error *error) {
+    const Yaml *drivers = profile_drivers(folder->arena, detection->runner);
+    if (drivers && !choose(folder, &drivers->children, &detection->driver, error))
+        return false;
+    detection->driver_shown = detection->driver != NULL;
+    if (given->driver)
+        detection->driver = given->driver;
     return true;
 }
 
 bool history_detect(Survey *survey, const DatabaseSettings *given, bool declared,
                     Detection *detection, Error *error) {
     *detection = (Detection){0};
-    if (string_equal(given->runner, NO_RUNNER) ||
-        (!declared && pattern_matches(NOT_SHIPPED, given->dir)))
+    if (string_equal(given->runner, NO_RUNNER))
         return true;
+    if (!declared && pattern_matches(NOT_SHIPPED, given->dir)) {
+        if (name_contains(given->dir, "migrat"))
+            detection->left_out = "its path suggests tests, examples or another project's code";
+        return true;
+    }
     Folder folder;
+    const char *shown = NULL;
+    bool foreign = false;
     if (!folder_open(survey, given->dir, &folder, error))
         return false;
     if (!declared || !given->runner) {
         YamlList profiles = fitting_profiles(&folder);
-        if (!choose(&folder, &profiles, &detection->runner, error))
+        if (!choose(&folder, &profiles, &shown, error))
             return false;
     }
-    detection->runner_shown = detection->runner != NULL;
-    if (!detection->runner)
-        detection->runner = given->command ? "command" : "plain";
-    bool is_history =
-        declared || detection->runner_shown ||
-        first_match(config_text(profile_yaml(folder.arena, "plain"), "files"), &folder.names);
-    if (is_history && !declared && !is_sqlite_history(&folder, detection, &is_history, error))
+    if (!declared && !shown && !has_plain_migrations(&folder))
+        return true;
+    if (!declared && !is_foreign(&folder, shown ? shown : "plain", &foreign, error))
         return false;
-    if (!is_history) {
-        *detection = (Detection){0};
+    if (foreign) {
+        detection->left_out = "it seems to be written for another database";
         return true;
     }
-    if (given->runner)
-        detection->runner = given->runner;
-    const Yaml *drivers = profile_drivers(folder.arena, detection->runner);
-    if (drivers && !choose(&folder, &drivers->children, &detection->driver, error))
-        return false;
-    detection->driver_shown = detection->driver != NULL;
-    if (given->driver)
-        detection->driver = given->driver;
-    return true;
+    detection->runner_shown = shown != NULL;
+    detection->runner = given->runner ? given->runner : shown;
+    if (!detection->runner)
+        detection->runner = given->command ? "command" : "plain";
+    return choose_driver(&folder, given, detection, error);
 }

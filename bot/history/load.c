@@ -100,11 +100,13 @@ static bool is_ignored(const History *history, const char *name) {
     return pattern_matches(history->runner->skip, name);
 }
 
-static bool list_journal(Arena *arena, Survey *survey, const History *history, Listing *listing,
+static void note_bad_input(Arena *arena, History *history, const Error *error) {
+    if (!history->bad_input)
+        history->bad_input = string_copy(arena, error->message);
+}
+
+static bool list_journal(Arena *arena, TreeFile file, const History *history, Listing *listing,
                          Error *error) {
-    TreeFile file;
-    if (!survey_read(survey, path_join(arena, history->dir, JOURNAL), &file, error))
-        return false;
     if (!file.bytes)
         return true;
     const char *text = sql_file_text(arena, &file, error);
@@ -142,9 +144,12 @@ static bool list_migrations(Arena *arena, Survey *survey, History *history, List
     const Runner *runner = history->runner;
     bool journal = runner->order == ORDER_JOURNAL;
     StringList names;
+    TreeFile index = {0};
     if (!survey_folder(survey, history->dir, true, &names, error) ||
-        (journal && !list_journal(arena, survey, history, listing, error)))
+        (journal && !survey_read(survey, path_join(arena, history->dir, JOURNAL), &index, error)))
         return false;
+    if (!list_journal(arena, index, history, listing, error))
+        note_bad_input(arena, history, error);
     EACH (const String, name, &names) {
         bool runs = !journal &&
                     (pattern_matches(runner->files, *name) || pattern_matches(runner->code, *name));
@@ -176,7 +181,7 @@ bool history_start(Arena *arena, const DatabaseSettings *settings, History *hist
     return true;
 }
 
-bool history_append(Arena *arena, History *history, const TreeFile *file, Error *error) {
+void history_append(Arena *arena, History *history, const TreeFile *file) {
     const char *name = path_within(history->dir, file->path);
     Migration migration = {
         .path = file->path,
@@ -185,14 +190,16 @@ bool history_append(Arena *arena, History *history, const TreeFile *file, Error 
         .code = pattern_matches(history->runner->code, name) ||
                 (history->runner->runs_code && !pattern_matches("\\.sql$", name)),
     };
-    if (!migration.code) {
-        const char *sql = sql_file_text(arena, file, error);
-        if (!sql)
-            return false;
+    Error error;
+    const char *sql = migration.code ? NULL : sql_file_text(arena, file, &error);
+    if (sql) {
         script_read(arena, history, sql, &migration);
+    } else if (!migration.code) {
+        note_bad_input(arena, history, &error);
+        migration.obstacle = (Gap){file->path, 0, string_format(arena, "%s.", error.message),
+                                   "Save it as UTF-8 text."};
     }
     PUSH(arena, &history->migrations, migration);
-    return true;
 }
 
 static bool read_sidecar(Arena *arena, Survey *survey, const Runner *runner, Migration *migration,
@@ -222,8 +229,7 @@ static bool load_listed(Arena *arena, Survey *survey, History *history, const Li
     /* A checkpoint repeats what went before it, and only a new database runs it. */
     if (history->migrations.count && pattern_matches(runner->checkpoint, file.bytes))
         return true;
-    if (!history_append(arena, history, &file, error))
-        return false;
+    history_append(arena, history, &file);
     Migration *migration = &history->migrations.items[history->migrations.count - 1];
     migration->version = listed->version;
     if (absent) {
@@ -281,9 +287,13 @@ bool history_load(Arena *arena, Survey *survey, const DatabaseSettings *settings
 size_t history_find(const History *history, const char *name) {
     const MigrationList *migrations = &history->migrations;
     for (size_t i = 0; i < migrations->count; i++)
-        if (string_equal(migrations->items[i].path, name) ||
-            path_within(name, migrations->items[i].name))
+        if (string_equal(migrations->items[i].path, name))
             return i;
+    for (size_t i = migrations->count; i-- > 0;) {
+        const char *own = migrations->items[i].name;
+        if (string_starts(own, name) && !isalnum((unsigned char)own[strlen(name)]))
+            return i;
+    }
     for (size_t i = migrations->count; i-- > 0;)
         if (version_compare(history->runner, migrations->items[i].version, name) == 0)
             return i;

@@ -20,6 +20,11 @@ const char *config_text(const Yaml *map, const char *key);
 /* Both keep what they read in the survey. A folder's files are named from that folder. */
 bool survey_read(Survey *survey, const char *path, TreeFile *file, Error *error);
 bool survey_folder(Survey *survey, const char *dir, bool deep, StringList *names, Error *error);
+/* The start of a file that may have nothing to do with migrations: "" where it is absent, huge or a
+ * link that leads outside. */
+bool survey_glance(Survey *survey, const char *path, const char **text, Error *error);
+/* Every file whose name starts with "wrangler", or NULL on failure. */
+const StringList *survey_wrangler_files(Survey *survey, Error *error);
 Arena *survey_arena(const Survey *survey);
 
 /* Whether a wrangler configuration has D1 apply this folder. */

@@ -1,7 +1,7 @@
 /* Detection asks for the same few manifests and folders again and again. */
 #include "private.h"
 
-enum { BUCKETS = 1024 };
+enum { BUCKETS = 1024, GLANCE_SIZE = 128 * 1024 };
 
 typedef struct {
     const char *dir;
@@ -15,6 +15,7 @@ struct Survey {
     Arena *arena;
     Tree *tree;
     LIST(Folder) folders;
+    StringList *wrangler_files;
     Bucket files[BUCKETS];
 };
 
@@ -49,6 +50,17 @@ bool survey_read(Survey *survey, const char *path, TreeFile *file, Error *error)
     return true;
 }
 
+bool survey_glance(Survey *survey, const char *path, const char **text, Error *error) {
+    TreeFile file = {0};
+    if (!survey_read(survey, path, &file, error) && !file.refused)
+        return false;
+    *text = file.bytes && file.size > GLANCE_SIZE
+                ? string_slice(survey->arena, file.bytes, GLANCE_SIZE)
+                : file.bytes;
+    *text = *text ? *text : "";
+    return true;
+}
+
 bool survey_folder(Survey *survey, const char *dir, bool deep, StringList *names, Error *error) {
     EACH (const Folder, known, &survey->folders)
         if (known->deep == deep && string_equal(known->dir, dir)) {
@@ -67,4 +79,15 @@ bool survey_folder(Survey *survey, const char *dir, bool deep, StringList *names
 const StringList *survey_paths(Survey *survey, Error *error) {
     StringList *paths = NEW(survey->arena, StringList);
     return survey_folder(survey, "", true, paths, error) ? paths : NULL;
+}
+
+const StringList *survey_wrangler_files(Survey *survey, Error *error) {
+    const StringList *paths = survey->wrangler_files ? NULL : survey_paths(survey, error);
+    if (paths) {
+        survey->wrangler_files = NEW(survey->arena, StringList);
+        EACH (const String, path, paths)
+            if (string_starts(path_name(*path), "wrangler"))
+                PUSH(survey->arena, survey->wrangler_files, *path);
+    }
+    return survey->wrangler_files;
 }

@@ -13,12 +13,10 @@ static bool package_holds(Survey *survey, const char *inside, const char *dir, b
     Arena *arena = survey_arena(survey);
     for (const char *folder = dir; *folder && !*holds;) {
         folder = path_folder(arena, folder);
-        TreeFile manifest;
-        if (!survey_read(survey, path_join(arena, folder, "package.json"), &manifest, error))
+        const char *manifest = NULL;
+        if (!survey_glance(survey, path_join(arena, folder, "package.json"), &manifest, error))
             return false;
-        const char *name =
-            manifest.bytes ? pattern_capture(arena, "\"name\" *: *\"([^\"]*)", manifest.bytes, NULL)
-                           : NULL;
+        const char *name = pattern_capture(arena, "\"name\" *: *\"([^\"]*)", manifest, NULL);
         *holds = name && string_equal(inside, path_join(arena, name, path_within(folder, dir)));
     }
     return true;
@@ -27,13 +25,13 @@ static bool package_holds(Survey *survey, const char *inside, const char *dir, b
 static bool configuration_applies(Survey *survey, const char *path, const char *dir, bool *applies,
                                   Error *error) {
     Arena *arena = survey_arena(survey);
-    TreeFile file;
-    if (!survey_read(survey, path, &file, error))
+    const char *rest = NULL;
+    if (!survey_glance(survey, path, &rest, error))
         return false;
-    if (!file.bytes || !strstr(file.bytes, "d1_databases"))
+    if (!strstr(rest, "d1_databases"))
         return true;
     StringList named = {0};
-    const char *rest = file.bytes;
+
     for (const char *value; (value = pattern_capture(arena, MIGRATIONS_DIR, rest, &rest));)
         PUSH(arena, &named, value);
     PUSH(arena, &named, "migrations");
@@ -73,6 +71,6 @@ bool wrangler_applies(Survey *survey, const char *dir, bool *applies, Error *err
     /* Only now is it worth listing the whole tree. */
     if (*applies || !javascript)
         return true;
-    const StringList *paths = survey_paths(survey, error);
+    const StringList *paths = survey_wrangler_files(survey, error);
     return paths && any_applies(survey, "", paths, dir, applies, error);
 }

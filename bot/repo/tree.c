@@ -83,7 +83,8 @@ bool blob_read(Repo *repo, Arena *arena, const git_oid *id, TreeFile *file, Erro
     if (!blob)
         return false;
     file->size = (size_t)git_blob_rawsize(blob);
-    if (file->size <= MAX_FILE_SIZE)
+    file->refused = file->size > MAX_FILE_SIZE;
+    if (!file->refused)
         file->bytes = string_slice(arena, git_blob_rawcontent(blob), file->size);
     git_blob_free(blob);
     return file->bytes || fail_at(error, file->path, 0, "larger than the limit of %d MiB",
@@ -119,7 +120,7 @@ bool tree_read(Tree *tree, Arena *arena, const char *path, TreeFile *file, Error
         target =
             path_resolve(arena, folder, string_format(arena, "%s%s", file->bytes, target + link));
     }
-    *file = (TreeFile){.path = path};
+    *file = (TreeFile){.path = path, .refused = true};
     return fail_at(error, path, 0,
                    target ? "symbolic links form a loop" : "leads outside the repository");
 }

@@ -35,7 +35,7 @@ bool working_read(Repo *repo, Arena *arena, TreeFile *file, size_t *link, Error 
     for (size_t size = 0; path[size];) {
         size += 1 + strcspn(path + size + 1, "/");
         const char *part = string_slice(arena, path, size);
-        if (name_equal(path_name(part), ".git"))
+        if ((file->refused = name_equal(path_name(part), ".git")))
             return fail_at(error, path, 0, "leads into git's own folder");
         place = path_join(arena, repo->workdir, part);
         if (lstat(place, &status) != 0)
@@ -52,6 +52,7 @@ bool working_read(Repo *repo, Arena *arena, TreeFile *file, size_t *link, Error 
     }
     if (!S_ISREG(status.st_mode))
         return true;
+    file->refused = status.st_size > MAX_FILE_SIZE;
     file->bytes = file_read(arena, place, MAX_FILE_SIZE, &file->size, error);
     return file->bytes != NULL;
 }

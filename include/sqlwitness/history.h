@@ -75,6 +75,7 @@ typedef struct {
     const char *baseline;     /* SQL, or NULL */
     MigrationList migrations; /* in the runner's order */
     StringList strays;        /* SQL files in the folder that the runner never runs */
+    const char *bad_input; /* the error for the first file that could not be understood, or NULL */
 } History;
 
 /* Detection */
@@ -93,6 +94,7 @@ StringList history_candidates(Arena *arena, const StringList *paths);
 typedef struct {
     const char *runner, *driver;     /* the runner is NULL where the folder is no SQLite history */
     bool runner_shown, driver_shown; /* by the repository, rather than taken by default */
+    const char *left_out; /* why migrations in it were taken for no SQLite history; or NULL */
 } Detection;
 
 /* Fills in what `given` leaves open. A `declared` folder is a SQLite history whatever it holds. */
@@ -101,16 +103,17 @@ bool history_detect(Survey *survey, const DatabaseSettings *given, bool declared
 
 /* Loading */
 
-/* `settings` name the folder and the runner. The baseline is the caller's to set. */
+/* `settings` name the folder and the runner. The baseline is the caller's to set. A file that
+ * can't be understood sets `bad_input` and is no failure, so that a later revision may mend it. */
 bool history_load(Arena *arena, Survey *survey, const DatabaseSettings *settings, History *history,
                   Error *error);
 /* A history with no migration yet. */
 bool history_start(Arena *arena, const DatabaseSettings *settings, History *history, Error *error);
 /* Reads `file` as the next migration. */
-bool history_append(Arena *arena, History *history, const TreeFile *file, Error *error);
+void history_append(Arena *arena, History *history, const TreeFile *file);
 /* SQL as any editor may have saved it, with no byte order mark and LF line ends; or NULL. */
 const char *sql_file_text(Arena *arena, const TreeFile *file, Error *error);
-/* The position of the migration with this path, name or version, or NONE. */
+/* The position of the migration with this path, name, start of a name or version, or NONE. */
 size_t history_find(const History *history, const char *name);
 /* Whether both say the same, apart from comments, spacing and the spelling of names. */
 bool statements_equivalent(Arena *arena, const char *left, const char *right);

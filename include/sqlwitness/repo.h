@@ -83,6 +83,7 @@ typedef struct {
     const char *path;
     const char *bytes; /* as stored, with a NUL after `size` bytes; NULL where there is no file */
     size_t size;
+    bool refused; /* set where reading fails because of the file itself: its size, or a link */
 } TreeFile;
 
 /* Follows symbolic links that stay inside the tree, and refuses the others. */
