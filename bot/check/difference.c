@@ -2,6 +2,7 @@
  * history says in one CREATE TABLE what the old one said in ten ALTERs. */
 #include "private.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,8 +25,7 @@ static const char *standard_form(Arena *arena, Span span) {
         const char *word =
             name ? token_value(arena, token) : span_text(arena, (Span){token, token + 1});
         for (; *word; word++)
-            text_add_char(&text,
-                          name && *word >= 'A' && *word <= 'Z' ? (char)(*word - 'A' + 'a') : *word);
+            text_add_char(&text, (char)(name ? tolower((unsigned char)*word) : *word));
         text_add_char(&text, ' ');
     }
     return text_string(&text);

@@ -100,6 +100,8 @@ static void describe_database(Check *check, const View *view) {
     if (!check->repo)
         shown.baseline = NULL;
     shown.extensions = (StringList){0};
+    if (string_equal(shown.driver, "default"))
+        shown.driver = NULL;
     ReportDatabase database = {.directory = history->dir, .runner = history->runner->label};
     PairList settings = database_settings_list(check->arena, &shown);
     EACH (const Pair, setting, &settings)

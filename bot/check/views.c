@@ -117,6 +117,7 @@ static bool views_agree(Arena *arena, const View *left, const View *right) {
         if (!string_equal(pair->value, pairs_find(&other, pair->name)))
             return false;
     return one.count == other.count && left->seed == right->seed &&
+           left->refusal == right->refusal &&
            string_equal(left->head.baseline, right->head.baseline);
 }
 

@@ -21,8 +21,11 @@ static bool is_sql(const char *path) {
 }
 
 static bool may_be_code_migration(const char *path) {
-    return (name_contains(path, "migrat") || strstr(path, "versions/")) &&
-           pattern_matches("\\.([cm]?[jt]s|py|go|rs|java|kt)$", path);
+    const char *name = path_name(path);
+    bool numbered = isdigit((unsigned char)name[*name == 'V' || *name == 'U']);
+    /* Alembic names its files by a hash. */
+    return (numbered || strstr(path, "versions/")) &&
+           pattern_matches("\\.([cm]?[jt]s|py|go|rs|java|kt)$", name);
 }
 
 static int by_bytes(const void *left, const void *right) {
@@ -33,9 +36,7 @@ static const char *candidate_of(Arena *arena, const char *path) {
     if (string_ends(path, "/meta/_journal.json"))
         return path_folder(arena, path_folder(arena, path));
     if (!is_sql(path))
-        return may_be_code_migration(path) && pattern_matches("^[uv]?[0-9a-f]", path_name(path))
-                   ? path_folder(arena, path)
-                   : NULL;
+        return may_be_code_migration(path) ? path_folder(arena, path) : NULL;
     const char *folder = path_folder(arena, path);
     bool nested = pattern_matches("^(migration|up|down)\\.sql$", path_name(path)) ||
                   pattern_matches("^(v?[0-9]+[._-]|[0-9]+$)", path_name(folder));
@@ -90,7 +91,7 @@ static bool folder_open(Survey *survey, const char *dir, Folder *folder, Error *
     }
     bool has_sql = paths.count > 0;
     EACH (const String, name, &folder->names)
-        if (!has_sql && paths.count < CODE_SAMPLE && isxdigit((unsigned char)**name) &&
+        if (!has_sql && paths.count < CODE_SAMPLE && **name != '_' &&
             may_be_code_migration(path_join(arena, dir, *name)))
             PUSH(arena, &paths, path_join(arena, dir, *name));
     if (!tree_prefetch(survey_tree(survey), &paths, error))

@@ -39,6 +39,15 @@ static bool sqlite_lacks(const Token *last, const Token *token) {
            (token_is(token, "(") && token_in(last, "now gen_random_uuid uuid_generate_v4 getdate"));
 }
 
+/* At the COLUMN of libSQL's "ALTER COLUMN name TO". */
+static bool is_libsql(const Token *last, const Token *token, Scanner ahead) {
+    if (!token_is(last, "ALTER") || !token_is(token, "COLUMN"))
+        return false;
+    sql_scan(&ahead);
+    Token after_name = sql_scan(&ahead);
+    return token_is(&after_name, "TO");
+}
+
 Dialect dialect_of_sql(const char *sql) {
     Scanner scanner = {.next = sql, .line = 1};
     Dialect dialect = DIALECT_UNKNOWN;
@@ -46,7 +55,7 @@ Dialect dialect_of_sql(const char *sql) {
     for (Token token; (token = sql_scan(&scanner)).kind != TOKEN_END;) {
         if (token.kind == TOKEN_COMMENT)
             continue;
-        if (only_sqlite_has(&last, &token))
+        if (only_sqlite_has(&last, &token) || is_libsql(&last, &token, scanner))
             return DIALECT_SQLITE;
         if (sqlite_lacks(&last, &token))
             dialect = DIALECT_OTHER;

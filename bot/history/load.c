@@ -75,7 +75,7 @@ static const char *version_of(Arena *arena, const Runner *runner, const char *na
     Text version = {.arena = arena};
     for (; *found; found++)
         if (!runner->version_ignores || !strchr(runner->version_ignores, *found))
-            text_add_char(&version, *found == '_' ? '.' : *found);
+            text_add_char(&version, (char)(*found == '_' ? '.' : *found));
     return text_string(&version);
 }
 

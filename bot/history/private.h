@@ -38,7 +38,7 @@ Dialect dialect_of_sql(const char *sql);
 const char *replace_all(Arena *arena, const char *text, const char *old, const char *new);
 
 /* Sets the steps of a migration, and what else follows from its SQL. */
-void script_read(Arena *arena, const History *history, const char *sql, Migration *migration);
+void script_read(Arena *arena, const History *history, const char *text, Migration *migration);
 /* Whether it could not run inside a transaction. */
 bool script_manages_transaction(Arena *arena, const char *sql);
 /* Blanks SQLDelight's imports and Kotlin types. */

@@ -120,19 +120,30 @@ bool working_list(Repo *repo, Arena *arena, const char *folder, bool deep, Strin
     return true;
 }
 
-/* libgit2 takes a file that a sparse checkout left out for a deleted one. */
-static void add_change(Repo *repo, Arena *arena, const git_diff_delta *delta, ChangeList *changes) {
-    const char *path = string_copy(arena, delta->new_file.path);
-    const git_index_entry *entry = git_index_get_bypath(repo->index, path, 0);
-    bool was_there = delta->old_file.mode && delta->status != GIT_DELTA_UNTRACKED;
-    bool is_there = delta->new_file.mode || is_sparse(entry);
-    if (string_ends(path, "/") || (is_sparse(entry) && !delta->new_file.mode &&
-                                   git_oid_equal(&entry->id, &delta->old_file.id)))
-        return;
-    if (is_there)
-        PUSH(arena, changes, (Change){was_there ? CHANGE_EDITED : CHANGE_ADDED, path});
-    else if (was_there)
-        PUSH(arena, changes, (Change){CHANGE_REMOVED, path});
+/* libgit2 takes a file that a sparse checkout left out for a deleted one, so the index answers for
+ * those files, and the disk for all others. */
+static void add_changes(Repo *repo, Arena *arena, git_diff *diff, bool sparse,
+                        ChangeList *changes) {
+    for (size_t i = 0; i < git_diff_num_deltas(diff); i++) {
+        const git_diff_delta *delta = git_diff_get_delta(diff, i);
+        const char *path = string_copy(arena, delta->new_file.path);
+        bool was_there = delta->old_file.mode && delta->status != GIT_DELTA_UNTRACKED;
+        if (string_ends(path, "/") ||
+            is_sparse(git_index_get_bypath(repo->index, path, 0)) != sparse)
+            continue;
+        if (delta->new_file.mode)
+            PUSH(arena, changes, (Change){was_there ? CHANGE_EDITED : CHANGE_ADDED, path});
+        else if (was_there)
+            PUSH(arena, changes, (Change){CHANGE_REMOVED, path});
+    }
+    git_diff_free(diff);
+}
+
+static bool has_sparse_files(Repo *repo) {
+    for (size_t i = 0; i < git_index_entrycount(repo->index); i++)
+        if (is_sparse(git_index_get_byindex(repo->index, i)))
+            return true;
+    return false;
 }
 
 bool working_changes(Tree *base, Arena *arena, const char *folder, ChangeList *changes,
@@ -151,8 +162,11 @@ bool working_changes(Tree *base, Arena *arena, const char *folder, ChangeList *c
     git_diff *diff = NULL;
     if (git_diff_tree_to_workdir_with_index(&diff, repo->git, base->root, &options) != 0)
         return fail_git(error, repo->workdir);
-    for (size_t i = 0; i < git_diff_num_deltas(diff); i++)
-        add_change(repo, arena, git_diff_get_delta(diff, i), changes);
-    git_diff_free(diff);
+    add_changes(repo, arena, diff, false, changes);
+    if (!has_sparse_files(repo))
+        return true;
+    if (git_diff_tree_to_index(&diff, repo->git, base->root, repo->index, &options) != 0)
+        return fail_git(error, "the index");
+    add_changes(repo, arena, diff, true, changes);
     return true;
 }

@@ -1,6 +1,6 @@
 # Any tool that can migrate the file $SQLWITNESS_DATABASE. The settings give the command.
 title: the command
-label: Command
+label: your command
 runs_code: true
 files: '^(v?[0-9][^/]*/)?[^/.][^/]*\.(sql|[cm]?[jt]s|py|go|rs|java|kt|rb|php|cs|exs|swift|dart|sh)$'
 skip: '(^|[/._-])(down|rollback)\.sql$|(^|/)(__init__|index|mod|env)\.|[._](test|spec|d)\.'

@@ -1,6 +1,6 @@
 # Numbered files that the application applies itself. Nothing about its runner is known.
 title: the runner
-label: Plain files
+label: an unknown runner
 guessed: true
 files: '^([a-z]{0,9}[-_]?[0-9][^/]*|v?[0-9][^/]*/[^/]*)\.sql$'
 skip: '(^|[/._-])(down|rollback|undo|revert)\.sql$|\.(postgres(ql)?|mysql|mssql|cockroach)\.'
@@ -13,4 +13,4 @@ hint: >-
 drivers:
   libsql:
     alter_column: true
-  sqlite: {}
+  default: {}
