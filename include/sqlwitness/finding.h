@@ -63,6 +63,11 @@ typedef struct {
     const char *promise;   /* the sentence of the promise that broke, built-in ones too */
     bool stated;           /* a plain DROP: ask for confirmation, raise no alarm */
     Witness witness;
+    /* The test that `replay` makes. `snapshot` runs before the migration, and `probe` after it:
+     * a row or an error shows the fault, or with `probe_rejects`, anything but a failed
+     * constraint. Either may be NULL; an abort always shows a fault. */
+    const char *snapshot, *probe;
+    bool probe_rejects;
     const char *replay;     /* for the sqlite3 shell, which exits non-zero; or NULL */
     const char *regression; /* the name of the saved input that showed it, or NULL */
     const char *repair;     /* a corrected migration on which the search held, or NULL */
