@@ -189,7 +189,7 @@ static Random seed_of(Image image) {
 static void configure(Db *db) {
     const Driver *driver = db->driver;
     const Sqlite *sqlite = db->sqlite;
-    sqlite->db_config(db->handle, SQLITE_DBCONFIG_ENABLE_FKEY, driver->foreign_keys, NULL);
+    db_enforce_foreign_keys(db, driver->foreign_keys);
     sqlite->db_config(db->handle, SQLITE_DBCONFIG_DQS_DML, driver->double_quoted_strings, NULL);
     sqlite->db_config(db->handle, SQLITE_DBCONFIG_DQS_DDL, driver->double_quoted_strings, NULL);
     sqlite->db_config(db->handle, SQLITE_DBCONFIG_DEFENSIVE, driver->defensive, NULL);
@@ -258,4 +258,15 @@ size_t db_changes(const Db *db) {
 
 int64_t db_last_rowid(const Db *db) {
     return db->sqlite->last_insert_rowid(db->handle);
+}
+
+void db_enforce_foreign_keys(Db *db, bool enforce) {
+    if (!db_in_transaction(db))
+        db->sqlite->db_config(db->handle, SQLITE_DBCONFIG_ENABLE_FKEY, enforce, NULL);
+}
+
+bool db_enforces_foreign_keys(const Db *db) {
+    int enforced = 0;
+    db->sqlite->db_config(db->handle, SQLITE_DBCONFIG_ENABLE_FKEY, -1, &enforced);
+    return enforced;
 }

@@ -235,6 +235,26 @@ IndexList key_targets(Arena *arena, const ForeignKey *key, const Table *parent) 
     return usable ? targets : (IndexList){0};
 }
 
+const char *key_dangling_sql(Arena *arena, const Table *child, const ForeignKey *key,
+                             const Table *parent) {
+    const IndexList targets = key_targets(arena, key, parent);
+    StringList columns = {0};
+    StringList matches = {0};
+    for (size_t i = 0; i < targets.count; i++) {
+        const char *column = sql_name(arena, child->columns.items[key->columns.items[i]].name);
+        const char *target = sql_name(arena, parent->columns.items[targets.items[i]].name);
+        PUSH(arena, &columns, string_format(arena, "c.%s", column));
+        /* The plus leaves affinity and collation to the parent, as a foreign key does. */
+        PUSH(arena, &matches, string_format(arena, "p.%s = +c.%s", target, column));
+    }
+    return string_format(
+        arena,
+        "SELECT %s FROM %s AS c WHERE %s NOT NULL AND NOT EXISTS (SELECT 1 FROM %s AS p WHERE %s)",
+        strings_join(arena, &columns, ", "), sql_name(arena, child->name),
+        strings_join(arena, &columns, " NOT NULL AND "), sql_name(arena, parent->name),
+        strings_join(arena, &matches, " AND "));
+}
+
 bool table_is_full_text(const Table *table) {
     return table->module && strncasecmp(table->module, "fts", 3) == 0 && strlen(table->module) == 4;
 }
@@ -250,4 +270,15 @@ const char *table_option(Arena *arena, const Table *table, const char *name) {
 bool table_hides_rowid(const Table *table) {
     return table->rowid_column == NONE && !table->without_rowid &&
            (!table->module || table_is_full_text(table)) && table_column(table, "rowid") == NONE;
+}
+
+bool table_is_index(Arena *arena, const Schema *schema, const Table *table) {
+    if (!table->module || table->rowid_column != NONE)
+        return false;
+    if (!table_is_full_text(table) || table_option(arena, table, "content"))
+        return true;
+    EACH (const SchemaObject, object, &schema->objects)
+        if (object->kind == OBJECT_TRIGGER && name_contains(object->sql, table->name))
+            return true;
+    return false;
 }

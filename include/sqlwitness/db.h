@@ -118,6 +118,9 @@ bool db_in_transaction(const Db *db);
 /* Rows that the last INSERT, UPDATE or DELETE changed itself, triggers and cascades aside. */
 size_t db_changes(const Db *db);
 int64_t db_last_rowid(const Db *db);
+/* Takes effect outside a transaction only. */
+void db_enforce_foreign_keys(Db *db, bool enforce);
+bool db_enforces_foreign_keys(const Db *db);
 /* Rolls back, and goes back to `image` with a fresh allowance of work. Prepared queries stay
  * cheap as long as the schema is the same. */
 void db_restore(Db *db, Image image);
@@ -217,9 +220,14 @@ const SchemaObject *schema_object(const Schema *schema, ObjectKind kind, const c
 size_t table_column(const Table *table, const char *name);
 /* The columns of `parent` that `key` refers to; empty where they don't exist. */
 IndexList key_targets(Arena *arena, const ForeignKey *key, const Table *parent);
+/* A query for the values of `key` that lead to no row of `parent`. The key must have targets. */
+const char *key_dangling_sql(Arena *arena, const Table *child, const ForeignKey *key,
+                             const Table *parent);
 bool table_is_full_text(const Table *table);
 /* The value of a virtual table's `name=value` argument, or NULL. */
 const char *table_option(Arena *arena, const Table *table, const char *name);
+/* Whether it is a virtual table that only mirrors other tables. */
+bool table_is_index(Arena *arena, const Schema *schema, const Table *table);
 /* Whether its rows have a rowid that no column declares. */
 bool table_hides_rowid(const Table *table);
 const char *object_kind_name(ObjectKind kind);

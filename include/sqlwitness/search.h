@@ -3,9 +3,7 @@
 #ifndef SQLWITNESS_SEARCH_H
 #define SQLWITNESS_SEARCH_H
 
-#include "sqlwitness/finding.h"
-#include "sqlwitness/rule.h"
-#include "sqlwitness/trial.h"
+#include "sqlwitness/judge.h"
 
 enum { DEFAULT_BUDGET = 64, DEFAULT_SEED = 1 };
 
@@ -41,15 +39,6 @@ typedef struct {
     bool orphans;  /* faults that take orphan rows are findings, not notices */
 } SearchTask;
 
-/* Where a column's data stands after the deploy. */
-typedef struct {
-    const char *table, *column;
-    const char *new_table, *new_column; /* NULL where it went nowhere */
-    bool converted;
-    const char *migration; /* the statement that moved or changed it, or NULL */
-    int line;
-} DataFlow;
-
 typedef struct {
     FindingList findings;
     NoticeList notices;
@@ -59,7 +48,7 @@ typedef struct {
     StringList tables;    /* that got rows */
     size_t databases;     /* tried */
     size_t rows;          /* in all of them */
-    LIST(DataFlow) flows; /* of the tables that the deploy changes */
+    DataFlowList flows; /* of the tables that the deploy changes */
 } SearchResult;
 
 /* Fails only on bad input, such as an assumption that does not compile. */

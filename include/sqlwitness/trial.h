@@ -50,4 +50,87 @@ typedef struct {
     const Executor *executor; /* or NULL, to run the steps in process */
 } Arm;
 
+/* Inputs */
+
+typedef enum {
+    EDIT_INSERT,
+    EDIT_VANISH, /* a row that was inserted and has been deleted since */
+    EDIT_UPDATE, /* of a seeded row */
+    EDIT_DELETE, /* of a seeded row */
+} EditKind;
+
+/* A row is a value for each column, then its hidden rowid (NULL to let SQLite choose). */
+typedef struct {
+    EditKind kind;
+    const Table *table;
+    Value *row;
+    const Value *seeded; /* the row that an update or delete finds */
+} Edit;
+
+typedef LIST(Edit) EditList;
+
+/* What turns the base into a database to migrate: edits, or else SQL. */
+typedef struct {
+    EditList edits;
+    const char *sql;
+} Input;
+
+/* The SQL that has the effect of these edits. */
+const char *edits_sql(Arena *arena, const EditList *edits);
+/* A query for a table's rows, laid out as in an Edit. */
+const char *table_rows_sql(Arena *arena, const Table *table);
+
+/* Trials */
+
+/* The moments of a probe, besides the index of the step that it precedes. */
+#define MOMENT_BEFORE (NONE - 1)
+#define MOMENT_AFTER NONE
+
+typedef enum {
+    PROBE_READ,
+    PROBE_WRITE,     /* runs with foreign keys on, and is undone */
+    PROBE_FORBIDDEN, /* before the deploy: a row in its answer makes the input illegal */
+} ProbeKind;
+
+/* One statement that observes the database. */
+typedef struct {
+    ProbeKind kind;
+    size_t moment;
+    const char *sql;
+} Probe;
+
+typedef LIST(Probe) ProbeList;
+
+typedef struct {
+    bool answered; /* false where it failed, or the deploy never got to its moment */
+    DbStatus status;
+    const char *message;
+    Rows rows;
+    size_t changes;
+} Answer;
+
+typedef enum { OUTCOME_ILLEGAL, OUTCOME_ABORTED, OUTCOME_MIGRATED } OutcomeKind;
+
+typedef struct {
+    OutcomeKind kind;
+    StepFailure failure; /* unless it migrated */
+    Answer *answers;     /* one for each probe */
+    size_t *changes;     /* for each step, the rows that it wrote itself */
+} Outcome;
+
+typedef struct Trial Trial;
+
+/* Borrows the arm and the probes until it is closed. */
+Trial *trial_open(const Arm *arm, const ProbeList *probes, Error *error);
+/* Accepts NULL. */
+void trial_close(Trial *trial);
+Outcome trial_run(Trial *trial, Arena *arena, const Input *input);
+/* The same, with other probes for this once. */
+Outcome trial_inspect(Trial *trial, Arena *arena, const Input *input, const ProbeList *probes);
+
+/* For building an input edit by edit: the trial's own connection, back at the base and in a
+ * transaction, with foreign keys off. The next run discards what was done to it. */
+Db *trial_rehearse(Trial *trial);
+DbStatus trial_apply(Trial *trial, const Edit *edit);
+
 #endif

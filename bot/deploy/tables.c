@@ -1,0 +1,98 @@
+/* The live tables of a deploy. */
+#include "lineage.h"
+
+LiveTable *tables_add(Arena *arena, Deploy *deploy, const char *name, size_t step) {
+    LiveTable *table = NEW(arena, LiveTable);
+    *table = (LiveTable){.base_table = NONE, .fed_at = NONE, .emptied_at = NONE, .deleted_at = NONE};
+    if (step == NONE)
+        table->name = table->first_name = name;
+    else
+        tables_rename(arena, table, name, step);
+    PUSH(arena, &deploy->tables, table);
+    return table;
+}
+
+void tables_rename(Arena *arena, LiveTable *table, const char *name, size_t step) {
+    table->name = name;
+    PUSH(arena, &table->namings, (Naming){step, name});
+}
+
+void tables_start(Arena *arena, Deploy *deploy) {
+    for (size_t t = 0; t < deploy->before.tables.count; t++) {
+        const Table *old = &deploy->before.tables.items[t];
+        LiveTable *table = tables_add(arena, deploy, old->name, NONE);
+        Origin *origins = NEW_ARRAY(arena, Origin, old->columns.count);
+        table->base_table = t;
+        PUSH(arena, &table->sources, t);
+        for (size_t c = 0; c < old->columns.count; c++) {
+            origins[c] = (Origin){.table = t, .column = c, .step = NONE, .inserted = true};
+            PUSH(arena, &table->columns,
+                 (LiveColumn){old->columns.items[c].name, {&origins[c], 1, 1}, c});
+        }
+    }
+}
+
+void origins_merge(Arena *arena, OriginList *origins, Origin origin) {
+    EACH (Origin, known, origins) {
+        if (known->table != origin.table || known->column != origin.column)
+            continue;
+        if (origin.kind > known->kind) {
+            known->kind = origin.kind;
+            known->step = origin.step;
+        }
+        known->feeds += origin.feeds;
+        known->inserted |= origin.inserted;
+        known->names_null |= origin.names_null;
+        return;
+    }
+    PUSH(arena, origins, origin);
+}
+
+size_t deploy_old_table(const Deploy *deploy, const char *name) {
+    const Table *table = schema_table(&deploy->before, name);
+    return table ? (size_t)(table - deploy->before.tables.items) : NONE;
+}
+
+LiveTable *deploy_live_table(const Deploy *deploy, const char *name) {
+    /* The newest first: a temporary table hides an older one of its name. */
+    for (size_t i = deploy->tables.count; i-- > 0;)
+        if (name_equal(deploy->tables.items[i]->name, name))
+            return deploy->tables.items[i];
+    return NULL;
+}
+
+const char *live_name_at(const LiveTable *table, size_t step) {
+    const char *name = table->first_name;
+    EACH (const Naming, naming, &table->namings)
+        if (naming->step < step)
+            name = naming->name;
+    return name;
+}
+
+size_t live_column(const LiveTable *table, const char *name) {
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (name_equal(table->columns.items[i].name, name))
+            return i;
+    return NONE;
+}
+
+MentionList deploy_mentions(Arena *arena, const Deploy *deploy, const Description *description,
+                            bool after) {
+    MentionList mentions = {0};
+    EACH (const Access, access, &description->accesses) {
+        const size_t old = after ? NONE : deploy_old_table(deploy, access->table);
+        const LiveTable *live = after ? deploy_live_table(deploy, access->table) : NULL;
+        if (access->kind != ACCESS_READ || !access->column)
+            continue;
+        const size_t column = old != NONE
+                                  ? table_column(&deploy->before.tables.items[old], access->column)
+                              : live ? live_column(live, access->column)
+                                     : NONE;
+        if (column != NONE && !live)
+            PUSH(arena, &mentions, (Mention){access->column, old, column});
+        else if (column != NONE)
+            EACH (const Origin, origin, &live->columns.items[column].origins)
+                PUSH(arena, &mentions, (Mention){access->column, origin->table, origin->column});
+    }
+    return mentions;
+}

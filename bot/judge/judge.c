@@ -1,0 +1,152 @@
+#include "court.h"
+
+size_t probe_add(Judge *judge, ProbeKind kind, size_t moment, const char *sql) {
+    PUSH(judge->arena, &judge->probes, (Probe){kind, moment, sql});
+    return judge->probes.count - 1;
+}
+
+static void forbid_illegal_rows(Judge *judge) {
+    Arena *arena = judge->arena;
+    const Deploy *deploy = judge->deploy;
+    EACH (const Assumption, assumption, &judge->brief.assumptions) {
+        const size_t table = deploy_old_table(deploy, assumption->table);
+        if (table != NONE && judge->brief.watched[table])
+            probe_add(judge, PROBE_FORBIDDEN, MOMENT_BEFORE,
+                      string_format(arena, "SELECT 1 FROM %s WHERE (%s\n) IS NOT TRUE LIMIT 1",
+                                    sql_name(arena, assumption->table), assumption->where));
+    }
+    for (size_t t = 0; !judge->brief.orphans && t < deploy->before.tables.count; t++) {
+        const Table *child = &deploy->before.tables.items[t];
+        EACH (const ForeignKey, key, &child->foreign_keys) {
+            const Table *parent =
+                judge->brief.watched[t] ? schema_table(&deploy->before, key->parent) : NULL;
+            if (!parent || !key_targets(arena, key, parent).count)
+                continue;
+            /* A key that the seeded rows already break cannot be held against an input. */
+            const char *sql = key_dangling_sql(arena, child, key, parent);
+            Rows dangling = {0};
+            if (!judge->routes[t].seeded.count ||
+                (db_query(deploy->before_db, arena, sql, &dangling) == DB_OK && !dangling.count))
+                probe_add(judge, PROBE_FORBIDDEN, MOMENT_BEFORE, sql);
+        }
+    }
+}
+
+Judge *judge_new(Arena *arena, const Brief *brief) {
+    Judge *judge = NEW(arena, Judge);
+    *judge = (Judge){.arena = arena,
+                     .brief = *brief,
+                     .deploy = brief->deploy,
+                     .integrity = NONE,
+                     .counters_before = NONE,
+                     .counters_after = NONE,
+                     .wrote = NEW_ARRAY(arena, bool, brief->deploy->arm->steps.count),
+                     .counter_reset = NEW_ARRAY(arena, bool, brief->deploy->before.tables.count)};
+    routes_plan(judge);
+    forbid_illegal_rows(judge);
+    if (brief->deploy->failed)
+        return judge;
+    if (brief->built_in) {
+        references_plan(judge);
+        unusable_plan(judge);
+        notices_plan(judge);
+    }
+    promises_plan(judge);
+    return judge;
+}
+
+const ProbeList *judge_probes(const Judge *judge) {
+    return &judge->probes;
+}
+
+const Rows *judge_rows_before(const Judge *judge, const Outcome *outcome, size_t table) {
+    static const Rows NO_ROWS;
+    const size_t probe = judge->routes[table].probe;
+    return probe == NONE ? &NO_ROWS : &outcome->answers[probe].rows;
+}
+
+const Rows *hearing_rows(const Hearing *hearing, size_t probe) {
+    return &hearing->outcome->answers[probe].rows;
+}
+
+bool fault_same(const Fault *left, const Fault *right) {
+    return left->kind == right->kind && string_equal(left->subject, right->subject) &&
+           string_equal(left->variant, right->variant);
+}
+
+Fault fault_new(FindingKind kind, const char *subject,
+                void (*explain)(Hearing *, const Fault *, Finding *)) {
+    return (Fault){kind, subject, NULL, NONE, NONE, NONE, NONE, NONE, explain};
+}
+
+void fault_raise(Hearing *hearing, Fault fault) {
+    EACH (const Fault, raised, &hearing->faults)
+        if (fault_same(raised, &fault))
+            return;
+    PUSH(hearing->arena, &hearing->faults, fault);
+}
+
+static Hearing hear(Judge *judge, Arena *arena, const Outcome *outcome) {
+    const Deploy *deploy = judge->deploy;
+    Hearing hearing = {judge, deploy, arena, outcome,
+                       .tracks = NEW_ARRAY(arena, Track, deploy->before.tables.count)};
+    if (outcome->kind == OUTCOME_MIGRATED && !deploy->failed)
+        tracks_follow(&hearing);
+    return hearing;
+}
+
+FaultList judge_outcome(Judge *judge, Arena *arena, const Outcome *outcome) {
+    Hearing hearing = hear(judge, arena, outcome);
+    if (outcome->kind == OUTCOME_ABORTED && judge->brief.built_in)
+        judge_migration_fails(&hearing);
+    if (outcome->kind != OUTCOME_MIGRATED || judge->deploy->failed)
+        return hearing.faults;
+    judge->migrated = true;
+    judge_promises(&hearing);
+    if (!judge->brief.built_in)
+        return hearing.faults;
+    for (size_t t = 0; t < judge->deploy->before.tables.count; t++) {
+        if (!hearing.tracks[t].before)
+            continue;
+        judge_rows_lost(&hearing, &judge->routes[t]);
+        judge_rows_duplicated(&hearing, &judge->routes[t]);
+        judge_values_changed(&hearing, &judge->routes[t]);
+        judge_data_dropped(&hearing, &judge->routes[t]);
+    }
+    judge_references(&hearing);
+    judge_unusable(&hearing);
+    notices_observe(&hearing);
+    return hearing.faults;
+}
+
+Finding judge_explain(Judge *judge, Arena *arena, const Exhibit *exhibit, const Fault *fault) {
+    Hearing hearing = hear(judge, arena, exhibit->outcome);
+    hearing.exhibit = exhibit;
+    Finding finding = finding_at(&hearing, fault->kind, string_copy(arena, fault->subject), NONE);
+    fault->explain(&hearing, fault, &finding);
+    witness_show(&hearing, fault, &finding.witness);
+    return finding;
+}
+
+void judge_schema(Judge *judge, Arena *arena, Opinion *opinion) {
+    Hearing hearing = {judge, judge->deploy, arena, .outcome = NULL};
+    if (judge->deploy->failed)
+        return;
+    judge_reference_targets(&hearing, opinion);
+    judge_schema_lost(&hearing, opinion);
+    judge_unusable_schema(&hearing, opinion);
+    constraints_compare(judge, arena, opinion);
+}
+
+void judge_sum_up(const Judge *judge, Arena *arena, Opinion *opinion) {
+    if (!judge->migrated)
+        return;
+    promises_sum_up(judge, arena, opinion);
+    if (judge->brief.built_in && !judge->brief.orphans)
+        notices_sum_up(judge, arena, opinion);
+}
+
+bool judge_sees(const Judge *judge, const char *name) {
+    const LiveTable *live = deploy_live_table(judge->deploy, name);
+    return live->base_table == NONE || judge->brief.watched[live->base_table];
+}

@@ -1,0 +1,116 @@
+#include "court.h"
+
+#include <string.h>
+
+/* A failing COMMIT reports what an earlier statement of its transaction did. */
+static size_t responsible_step(const Deploy *deploy, const StepFailure *failure) {
+    if (deploy->arm->executor)
+        return NONE;
+    const Statement *statements = deploy->statements.items;
+    if (statements[failure->step].shape.verb != VERB_OTHER || failure->status != DB_CONSTRAINT)
+        return failure->step;
+    size_t found = failure->step;
+    for (size_t step = failure->step; step-- > 0 && statements[step].in_transaction;) {
+        const Shape *shape = &statements[step].shape;
+        if (shape->verb == VERB_DELETE || (shape->verb == VERB_DROP && statements[step].target &&
+                                           statements[step].target->base_table != NONE))
+            return step;
+        if (found == failure->step && (shape->verb == VERB_INSERT || shape->verb == VERB_UPDATE))
+            found = step;
+    }
+    return found;
+}
+
+/* A table of a rebuild goes by the name that it ends up with. */
+static const char *lasting_name(const Deploy *deploy, const char *name, size_t step) {
+    for (size_t i = step; i < deploy->arm->steps.count; i++) {
+        const Shape *shape = i < deploy->statements.count ? &deploy->statements.items[i].shape : NULL;
+        if (shape && shape->verb == VERB_RENAME_TABLE && name_equal(shape->name, name) && i > step)
+            return deploy_old_table(deploy, name) == NONE ? shape->new_name : name;
+    }
+    return name;
+}
+
+static const char *subject_of(const Hearing *hearing, const StepFailure *failure) {
+    static const char MARK[] = "constraint failed: ";
+    Arena *arena = hearing->arena;
+    const Deploy *deploy = hearing->deploy;
+    const size_t step = responsible_step(deploy, failure);
+    const char *named = strstr(failure->message, MARK);
+    const char *dot = named && !strstr(failure->message, "CHECK") ? strchr(named, '.') : NULL;
+    if (dot) {
+        named += strlen(MARK);
+        const char *table = lasting_name(deploy, string_slice(arena, named, (size_t)(dot - named)), step);
+        const size_t size = strcspn(dot, ", \n'\"");
+        return dot[size] == ',' ? table : string_format(arena, "%s%.*s", table, (int)size, dot);
+    }
+    if (step == NONE)
+        return "migration";
+    const Shape *shape = &deploy->statements.items[step].shape;
+    const char *table = lasting_name(deploy, shape->table ? shape->table : shape->name, step);
+    if (shape->column)
+        return string_format(arena, "%s.%s", table, shape->column);
+    return *table ? table : "migration";
+}
+
+static const char *hint_for(const Hearing *hearing, const StepFailure *failure, const Shape *shape) {
+    static const struct {
+        const char *error, *hint;
+    } HINTS[] = {
+        {"Cannot add a NOT NULL", "Give the column a constant default."},
+        {"Cannot add a", "Add the column by rebuilding the table, or give it a constant default."},
+        {"NOT NULL constraint", "Give those rows a value first, or copy with `coalesce`: a default "
+                                "does not replace a NULL."},
+        {"UNIQUE constraint", "Merge or rename the rows that collide before this statement."},
+        {"CHECK constraint", "Bring the existing rows in line with the constraint first."},
+        {"FOREIGN KEY", "Fix or remove the rows that would be left without a parent first."},
+        {"JSON", "Limit the statement to rows where `json_valid` is true."},
+        {"cannot store", "Declare a type that holds the old values, or convert them with `CAST`."},
+        {"datatype mismatch", "Convert the old keys to integers, or keep their type."},
+    };
+    const char *runner_hint = hearing->judge->brief.foreign_keys_hint;
+    if (shape && shape->verb == VERB_DROP && strstr(failure->message, "FOREIGN KEY"))
+        return runner_hint ? runner_hint : "Turn foreign keys off before the transaction starts.";
+    for (size_t i = 0; i < COUNT_OF(HINTS); i++)
+        if (strstr(failure->message, HINTS[i].error))
+            return HINTS[i].hint;
+    return "Correct the statement, so that it runs on this database.";
+}
+
+static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
+    Arena *arena = hearing->arena;
+    const Deploy *deploy = hearing->deploy;
+    const StepFailure *failure = &hearing->outcome->failure;
+    const size_t step = responsible_step(deploy, failure);
+    const Statement *statement = step == NONE ? NULL : &deploy->statements.items[step];
+    const bool refused = statement && statement->step->kind == STEP_REFUSED;
+    const char *state = failure->half_migrated
+                            ? " The statements before it stay applied, so the database is left half migrated."
+                        : statement ? " Nothing of this file stays applied."
+                                    : "";
+    finding_place(deploy, finding, step);
+    finding->headline = deploy->failed ? "fails on every database"
+                                       : string_format(arena, "fails on existing rows of %s",
+                                                       as_code(arena, fault->subject));
+    finding->cause = string_format(
+        arena, "%s %s%s%s", cite(hearing, step),
+        refused ? string_format(arena, "is refused. %s", failure->message)
+                : string_format(arena, "%s %s.", step == NONE || step == failure->step ? "stops with" : "makes the commit fail with",
+                                as_code(arena, failure->message)),
+        statement && strstr(failure->message, "FOREIGN KEY") ? why_enforced(hearing, step) : "", state);
+    finding->hint = refused ? "Rewrite the file so that the runner takes it."
+                            : hint_for(hearing, failure, statement ? &statement->shape : NULL);
+}
+
+void judge_migration_fails(Hearing *hearing) {
+    enum { TELLING_BYTES = 100 };
+    const StepFailure *failure = &hearing->outcome->failure;
+    if (failure->status != DB_CONSTRAINT && failure->status != DB_FAILED)
+        return;
+    Fault fault = fault_new(KIND_MIGRATION_FAILS, subject_of(hearing, failure), explain);
+    /* Past a quote, a message may hold the value that caused it. */
+    const int size = hearing->deploy->arm->executor ? 0 : (int)strcspn(failure->message, "'\"");
+    fault.variant = string_format(hearing->arena, "%zu %.*s", failure->step,
+                                  size < TELLING_BYTES ? size : TELLING_BYTES, failure->message);
+    fault_raise(hearing, fault);
+}

@@ -1,0 +1,190 @@
+/* What the SQL states outright, and what is true but rarely harmful. */
+#include "court.h"
+
+void notice_add(const Deploy *deploy, Arena *arena, Opinion *opinion, Notice notice, size_t step) {
+    Finding place = {0};
+    finding_place(deploy, &place, step);
+    notice.migration = place.migration;
+    notice.line = place.line;
+    PUSH(arena, &opinion->notices, notice);
+}
+
+void notices_plan(Judge *judge) {
+    static const char COUNTERS[] = "SELECT name, seq FROM sqlite_sequence";
+    for (size_t t = 0; t < judge->deploy->before.tables.count; t++) {
+        const Route *route = &judge->routes[t];
+        if (judge->counters_before == NONE && route->table->autoincrement && route->successor &&
+            route->successor->live->base_table != t) {
+            judge->counters_before = probe_add(judge, PROBE_READ, MOMENT_BEFORE, COUNTERS);
+            judge->counters_after = probe_add(judge, PROBE_READ, MOMENT_AFTER, COUNTERS);
+        }
+    }
+}
+
+static int64_t counter_of(const Rows *counters, const char *table) {
+    for (size_t i = 0; i < counters->count; i++) {
+        const Value *row = rows_at(counters, i);
+        if (row[0].type == VALUE_TEXT && name_equal(row[0].bytes, table))
+            return row[1].type == VALUE_INTEGER ? row[1].integer : 0;
+    }
+    return 0;
+}
+
+static void observe_route(Hearing *hearing, const Route *route) {
+    Judge *judge = hearing->judge;
+    const Track *track = &hearing->tracks[route->index];
+    if (judge->counters_before != NONE && route->successor->table->autoincrement &&
+        counter_of(hearing_rows(hearing, judge->counters_after), route->successor->table->name) <
+            counter_of(hearing_rows(hearing, judge->counters_before), route->table->name))
+        judge->counter_reset[route->index] = true;
+    for (size_t c = 0; c < route->table->columns.count; c++) {
+        const Place *place = &route->places[c];
+        if (!place->exact || route->table->columns.items[c].affinity ==
+                                 route->successor->table->columns.items[place->to].affinity)
+            continue;
+        for (size_t row = 0; row < track->before->count; row++) {
+            if (track->match[row] == NONE)
+                continue;
+            const Value was = rows_at(track->before, row)[c];
+            const Value is = rows_at(track->after, track->match[row])[place->to];
+            if (was.type != is.type && value_kept(was, is)) {
+                if (names_find(&judge->types_changed, route_column(hearing->arena, route, c)) == NONE)
+                    PUSH(judge->arena, &judge->types_changed, route_column(judge->arena, route, c));
+                break;
+            }
+        }
+    }
+}
+
+void notices_observe(Hearing *hearing) {
+    for (size_t step = 0; step < hearing->deploy->statements.count; step++)
+        hearing->judge->wrote[step] |= hearing->outcome->changes[step] > 0;
+    for (size_t t = 0; t < hearing->deploy->before.tables.count; t++)
+        if (hearing->tracks[t].after)
+            observe_route(hearing, &hearing->judge->routes[t]);
+}
+
+static const char *written_name(const Statement *statement) {
+    return statement->target && statement->target->name ? statement->target->name
+                                                        : statement->shape.name;
+}
+
+static void state_write(const Judge *judge, Arena *arena, Opinion *opinion, size_t step) {
+    const Deploy *deploy = judge->deploy;
+    const Statement *statement = &deploy->statements.items[step];
+    const Shape *shape = &statement->shape;
+    const char *name = written_name(statement);
+    const char *table = as_code(arena, name);
+    const bool seeds = shape->verb == VERB_INSERT && token_is(shape->source.begin, "VALUES");
+    Notice notice = {.subject = name};
+    if (!judge->wrote[step] && seeds && shape->conflict == CONFLICT_IGNORE) {
+        notice.kind = "seed-ignored";
+        notice.message = string_format(arena, "The row meant for %s is always ignored.", table);
+    } else if (!judge->wrote[step]) {
+        notice.kind = "never-touched";
+        notice.message = string_format(
+            arena, "No database made this statement touch a row of %s, so its effect was not checked.", table);
+    } else if (shape->verb == VERB_DELETE && !span_empty(shape->where)) {
+        notice.kind = "rows-deleted";
+        notice.message = string_format(arena, "Deletes the rows of %s where %s.", table,
+                                       as_code(arena, span_text(arena, shape->where)));
+    } else if (shape->assignments.count) {
+        StringList columns = {0};
+        EACH (const Assignment, assignment, &shape->assignments)
+            PUSH(arena, &columns, as_code(arena, assignment->column));
+        notice.kind = "values-updated";
+        notice.message = string_format(arena, "Updates %s in %s.", strings_join(arena, &columns, ", "), table);
+    } else if (shape->verb == VERB_INSERT && statement->target && statement->target->name &&
+               (seeds || !route_into(judge, name) || statement->target->base_table != NONE)) {
+        notice.kind = "rows-added";
+        notice.message = string_format(arena, seeds ? "Seeds rows in %s." : "Fills %s from other rows.", table);
+    }
+    if (notice.kind)
+        notice_add(deploy, arena, opinion, notice, step);
+}
+
+static void add_flows(const Judge *judge, Arena *arena, const Route *route, size_t column,
+                      DataFlowList *flows) {
+    const DataFlow from = {.table = route->table->name, .column = route->table->columns.items[column].name};
+    const size_t known = flows->count;
+    EACH (const Home, home, &route->homes)
+        EACH (const Link, link, &home->links) {
+            if (link->origin->column != column)
+                continue;
+            DataFlow flow = from;
+            flow.new_table = home->live->name;
+            flow.new_column = home->live->columns.items[link->to].name;
+            flow.converted = !link_is_exact(link);
+            if (link->origin->step != NONE) {
+                flow.migration = judge->deploy->arm->steps.items[link->origin->step].file;
+                flow.line = judge->deploy->arm->steps.items[link->origin->step].line;
+            }
+            PUSH(arena, flows, flow);
+        }
+    if (flows->count == known)
+        PUSH(arena, flows, from);
+}
+
+DataFlowList judge_flows(const Judge *judge, Arena *arena) {
+    DataFlowList flows = {0};
+    for (size_t t = 0; !judge->deploy->failed && t < judge->deploy->before.tables.count; t++) {
+        const Route *route = &judge->routes[t];
+        for (size_t c = 0; judge->deploy->reach[t] >= REACH_ALTERED && !route->is_index &&
+                           c < route->table->columns.count; c++)
+            add_flows(judge, arena, route, c, &flows);
+    }
+    return flows;
+}
+
+static void state_column(const Judge *judge, Arena *arena, Opinion *opinion, const Route *route,
+                         size_t column) {
+    const Place *place = &route->places[column];
+    const char *subject = route_column(arena, route, column);
+    const char *name = as_code(arena, subject);
+    if (names_find(&judge->types_changed, subject) != NONE)
+        notice_add(judge->deploy, arena, opinion,
+                   (Notice){"type-changed", subject,
+                            .message = string_format(arena, "Numbers in %s change their type and stay equal.", name)},
+                   place->origin->step);
+    if (place->origin && place->origin->kind == FLOW_CONVERTED)
+        notice_add(judge->deploy, arena, opinion,
+                   (Notice){"data-converted", subject, .message = string_format(arena, "Converts the values of %s.", name)},
+                   place->origin->step);
+    if (place->to != NONE)
+        return;
+    EACH (const Home, home, &route->homes)
+        EACH (const Link, link, &home->links)
+            if (link->origin->column == column && !route_is_surrogate(route, column)) {
+                const char *to = string_format(arena, "%s.%s", home->live->name, home->live->columns.items[link->to].name);
+                notice_add(judge->deploy, arena, opinion,
+                           (Notice){"data-moved", subject,
+                                    .message = string_format(arena, "%s %s to %s.", link_is_exact(link) ? "Moves" : "Converts",
+                                                             name, as_code(arena, to))},
+                           link->origin->step);
+                return;
+            }
+}
+
+void notices_sum_up(const Judge *judge, Arena *arena, Opinion *opinion) {
+    const Deploy *deploy = judge->deploy;
+    for (size_t step = 0; step < deploy->statements.count; step++) {
+        const Statement *statement = &deploy->statements.items[step];
+        if (statement->step->kind == STEP_STATEMENT && statement->shape.verb >= VERB_INSERT &&
+            statement->shape.verb <= VERB_DELETE && statement->target &&
+            names_find(&statement->shape.columns, statement->shape.name) == NONE)
+            state_write(judge, arena, opinion, step);
+    }
+    for (size_t t = 0; t < deploy->before.tables.count; t++) {
+        const Route *route = &judge->routes[t];
+        if (judge->counter_reset[t])
+            notice_add(deploy, arena, opinion,
+                       (Notice){"counter-reset", route->table->name,
+                                .message = string_format(arena,
+                                                         "The AUTOINCREMENT counter of %s goes back, so the id of a "
+                                                         "deleted row may be used again.",
+                                                         as_code(arena, route->table->name))},
+                       blame_drop(deploy, t));
+        for (size_t c = 0; route->probe != NONE && c < route->table->columns.count; c++)
+            state_column(judge, arena, opinion, route, c);
+    }
+}

@@ -1,0 +1,208 @@
+#include "court.h"
+
+bool rule_is_unaffected(Arena *arena, const Deploy *deploy, const Rule *rule) {
+    Description description;
+    if ((rule->before ? !string_equal(rule->before, rule->after) : !rule->standing) ||
+        db_describe(deploy->after_db, arena, rule->after, &description) != DB_OK)
+        return false;
+    EACH (const Access, access, &description.accesses) {
+        const LiveTable *live = deploy_live_table(deploy, access->table);
+        if (!live || live->base_table == NONE || deploy->reach[live->base_table] > REACH_NONE)
+            return false;
+    }
+    return true;
+}
+
+static void plan_rule(Judge *judge, const Rule *rule) {
+    Arena *arena = judge->arena;
+    const Deploy *deploy = judge->deploy;
+    RuleWatch watch = {.rule = rule, .before = NONE, .after = NONE, .sql = rule->after};
+    Description after = {0};
+    Description before = {0};
+    if (db_describe(deploy->after_db, arena, watch.sql, &after) != DB_OK && rule->fallback_after)
+        watch.sql = rule->fallback_after;
+    if (db_describe(deploy->after_db, arena, watch.sql, &after) != DB_OK ||
+        (rule->before && db_describe(deploy->before_db, arena, rule->before, &before) != DB_OK))
+        watch.error = "it does not compile";
+    else if (rule->kind != RULE_REJECTS && (!after.read_only || (rule->before && !before.read_only)))
+        watch.error = "its query writes";
+    else if (rule->before && before.origins.count != after.origins.count)
+        watch.error = "its two queries give different numbers of columns";
+    watch.unaffected = !watch.error && rule_is_unaffected(arena, deploy, rule);
+    EACH (const Access, access, &after.accesses) {
+        const LiveTable *live = deploy_live_table(deploy, access->table);
+        names_add(arena, &watch.tables, access->table);
+        if (live)
+            EACH (const size_t, source, &live->sources)
+                indexes_add(arena, &watch.sources, *source);
+    }
+    if (!watch.error && !watch.unaffected) {
+        if (rule->before || (rule->standing && rule->kind == RULE_NEVER))
+            watch.before = probe_add(judge, PROBE_READ, MOMENT_BEFORE, rule->before ? rule->before : watch.sql);
+        watch.after = probe_add(judge, rule->kind == RULE_REJECTS ? PROBE_WRITE : PROBE_READ,
+                                MOMENT_AFTER, watch.sql);
+    }
+    PUSH(arena, &judge->rules, watch);
+}
+
+void promises_plan(Judge *judge) {
+    EACH (const Rule, rule, &judge->brief.rules)
+        plan_rule(judge, rule);
+}
+
+/* A row of `rows` that `others` has fewer of, or NONE. */
+static size_t surplus_row(Arena *arena, const Rows *rows, const Rows *others) {
+    bool *used = NEW_ARRAY(arena, bool, others->count);
+    size_t next = 0;
+    for (size_t row = 0; row < rows->count; row++) {
+        bool found = false;
+        for (size_t tried = 0; !found && tried < others->count; tried++) {
+            const size_t other = (next + tried) % others->count;
+            found = !used[other] && rows->width == others->width;
+            for (size_t c = 0; found && c < rows->width; c++)
+                found = value_compare(rows_at(rows, row)[c], rows_at(others, other)[c]) == 0;
+            used[other] |= found;
+            next = found ? other + 1 : next;
+        }
+        if (!found)
+            return row;
+    }
+    return NONE;
+}
+
+static const char *row_code(Arena *arena, const Rows *rows, size_t row) {
+    StringList cells = {0};
+    for (size_t c = 0; c < rows->width; c++)
+        PUSH(arena, &cells, value_literal(arena, rows_at(rows, row)[c]));
+    return as_code(arena, string_format(arena, "(%s)", strings_join(arena, &cells, ", ")));
+}
+
+/* What went wrong, as a sentence; NULL where the rule held or could not be asked. */
+static const char *violation(const Hearing *hearing, const RuleWatch *watch) {
+    static const Answer UNASKED;
+    Arena *arena = hearing->arena;
+    const RuleKind kind = watch->rule->kind;
+    const Answer *before = watch->before == NONE ? &UNASKED : &hearing->outcome->answers[watch->before];
+    const Answer *after = &hearing->outcome->answers[watch->after];
+    if (kind == RULE_REJECTS)
+        return after->answered && after->changes ? "The write that must fail now succeeds." : NULL;
+    if (kind != RULE_NEVER && !before->answered)
+        return NULL;
+    if (!after->answered)
+        return before->answered && after->status == DB_FAILED
+                   ? string_format(arena, "Afterwards its query fails with %s.", as_code(arena, after->message))
+                   : NULL;
+    const size_t lost = kind == RULE_NEVER ? NONE : surplus_row(arena, &before->rows, &after->rows);
+    const size_t added = kind == RULE_KEEPS && lost == NONE ? NONE : surplus_row(arena, &after->rows, &before->rows);
+    if (lost != NONE && added != NONE)
+        return string_format(arena, "Its query gives %s before, and %s afterwards.",
+                             row_code(arena, &before->rows, lost), row_code(arena, &after->rows, added));
+    if (lost != NONE)
+        return string_format(arena, "Its query gives %s before, and not afterwards.",
+                             row_code(arena, &before->rows, lost));
+    if (added == NONE)
+        return NULL;
+    return string_format(arena, "Afterwards its query gives %s, which it must not.",
+                         row_code(arena, &after->rows, added));
+}
+
+/* Counts each distinct row, so that EXCEPT and comparisons see repeats. */
+static const char *counted(Arena *arena, const char *query, size_t width) {
+    StringList columns = {0};
+    StringList groups = {0};
+    for (size_t c = 1; c <= width; c++) {
+        PUSH(arena, &columns, string_format(arena, "c%zu", c));
+        PUSH(arena, &groups, string_format(arena, "+c%zu COLLATE BINARY", c));
+    }
+    const char *names = strings_join(arena, &columns, ", ");
+    return string_format(arena,
+                         "WITH answer (%s) AS (\n%s\n)\nSELECT %s, row_number() OVER (PARTITION BY %s) FROM answer",
+                         names, span_text(arena, sql_tokens(arena, sql_split(arena, query, 1).items[0].sql)),
+                         strings_join(arena, &groups, ", "), strings_join(arena, &groups, ", "));
+}
+
+static void describe_test(const Hearing *hearing, const RuleWatch *watch, Finding *finding) {
+    Arena *arena = hearing->arena;
+    const Rule *rule = watch->rule;
+    finding->probe = watch->sql;
+    finding->probe_rejects = rule->kind == RULE_REJECTS;
+    if (!rule->before)
+        return;
+    const size_t width = hearing_rows(hearing, watch->before)->width;
+    const char *before = "SELECT * FROM temp.sqlwitness_before";
+    const char *after = string_format(arena, "SELECT * FROM (%s)", counted(arena, watch->sql, width));
+    finding->snapshot = string_format(arena, "CREATE TEMP TABLE sqlwitness_before AS %s",
+                                      counted(arena, rule->before, width));
+    finding->probe = string_format(arena, "SELECT * FROM (%s EXCEPT %s)", before, after);
+    if (rule->kind == RULE_SAME)
+        finding->probe = string_format(arena, "%s\nUNION ALL SELECT * FROM (%s EXCEPT %s)",
+                                       finding->probe, after, before);
+}
+
+/* The last statement that wrote rows which the rule reads, or else the last to name its tables. */
+static size_t blame_rule(const Hearing *hearing, const RuleWatch *watch) {
+    const Deploy *deploy = hearing->deploy;
+    for (size_t step = deploy->statements.count; watch->rule->kind != RULE_REJECTS && step-- > 0;) {
+        const Statement *statement = &deploy->statements.items[step];
+        const Verb verb = statement->shape.verb;
+        if (verb >= VERB_INSERT && verb <= VERB_DELETE && statement->target &&
+            names_find(&watch->tables, statement->target->name) != NONE)
+            return step;
+    }
+    return blame_last_write(deploy, &watch->tables);
+}
+
+static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
+    const RuleWatch *watch = &hearing->judge->rules.items[fault->detail];
+    finding_place(hearing->deploy, finding, blame_rule(hearing, watch));
+    finding->headline = string_format(hearing->arena, "breaks the promise %s",
+                                      as_code(hearing->arena, watch->rule->name));
+    finding->promise = watch->rule->sentence;
+    finding->cause = violation(hearing, watch);
+    finding->hint = "Change the migration so that the promise holds for these rows.";
+    describe_test(hearing, watch, finding);
+}
+
+static bool is_exercised(const Hearing *hearing, const RuleWatch *watch) {
+    const Answer *answers = hearing->outcome->answers;
+    const Answer *after = &answers[watch->after];
+    if (watch->rule->kind == RULE_REJECTS)
+        return after->status == DB_CONSTRAINT || (after->answered && after->changes);
+    if (watch->rule->before)
+        return answers[watch->before].answered && answers[watch->before].rows.count && after->answered;
+    bool has_rows = !watch->sources.count;
+    EACH (const size_t, table, &watch->sources)
+        has_rows |= judge_rows_before(hearing->judge, hearing->outcome, *table)->count > 0;
+    return after->answered && has_rows;
+}
+
+void judge_promises(Hearing *hearing) {
+    for (size_t i = 0; i < hearing->judge->rules.count; i++) {
+        RuleWatch *watch = &hearing->judge->rules.items[i];
+        if (watch->after == NONE)
+            continue;
+        watch->exercised |= is_exercised(hearing, watch);
+        if (!violation(hearing, watch))
+            continue;
+        Fault fault = fault_new(KIND_PROMISE_BROKEN, watch->rule->name, explain);
+        fault.detail = i;
+        watch->exercised = true;
+        fault_raise(hearing, fault);
+    }
+}
+
+void promises_sum_up(const Judge *judge, Arena *arena, Opinion *opinion) {
+    EACH (const RuleWatch, watch, &judge->rules) {
+        if (watch->exercised || watch->unaffected)
+            continue;
+        const Rule *rule = watch->rule;
+        const char *why = rule->kind == RULE_REJECTS ? "its write never reached a row"
+                          : rule->before             ? "its `before` query never gave a row"
+                                                     : "its query never ran on rows";
+        PUSH(arena, &opinion->gaps,
+             (Gap){rule->file, rule->line,
+                   string_format(arena, "The promise %s was not put to the test: %s.",
+                                 as_code(arena, rule->name), watch->error ? watch->error : why),
+                   "Correct the promise, or add an `assume` that describes the rows it is about."});
+    }
+}

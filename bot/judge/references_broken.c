@@ -1,0 +1,228 @@
+#include "court.h"
+
+static bool is_affected(const Deploy *deploy, const char *name) {
+    const LiveTable *live = deploy_live_table(deploy, name);
+    return !live || live->base_table == NONE || deploy->reach[live->base_table] >= REACH_ALTERED;
+}
+
+static const char *key_subject(Arena *arena, const Table *child, const ForeignKey *key) {
+    return key->columns.count == 1 ? string_format(arena, "%s.%s", child->name,
+                                                   child->columns.items[key->columns.items[0]].name)
+                                   : child->name;
+}
+
+static size_t blame_key(const Deploy *deploy, Arena *arena, const char *child, const char *parent) {
+    const size_t old = deploy_old_table(deploy, parent);
+    StringList names = {0};
+    for (size_t step = 0; step < deploy->statements.count; step++) {
+        const Statement *statement = &deploy->statements.items[step];
+        const Verb verb = statement->shape.verb;
+        if (statement->target && old != NONE && statement->target->base_table == old &&
+            (verb == VERB_DELETE || verb == VERB_UPDATE))
+            return step;
+    }
+    const char *const candidates[] = {child, parent};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+        const LiveTable *live = deploy_live_table(deploy, candidates[i]);
+        if (live && live->fed_at != NONE)
+            return live->fed_at;
+        PUSH(arena, &names, candidates[i]);
+    }
+    return blame_last_write(deploy, &names);
+}
+
+void references_plan(Judge *judge) {
+    const Deploy *deploy = judge->deploy;
+    EACH (const Table, child, &deploy->after.tables)
+        EACH (const ForeignKey, key, &child->foreign_keys) {
+            const Table *parent = schema_table(&deploy->after, key->parent);
+            if (judge->brief.orphans || !parent || !judge_sees(judge, child->name) ||
+                !judge_sees(judge, parent->name) || !key_targets(judge->arena, key, parent).count ||
+                (!is_affected(deploy, child->name) && !is_affected(deploy, parent->name)))
+                continue;
+            const char *sql = key_dangling_sql(judge->arena, child, key, parent);
+            const Route *route = route_into(judge, child->name);
+            Rows already = {0};
+            if (route && route->seeded.count)
+                db_query(deploy->before_db, judge->arena, sql, &already);
+            if (!already.count)
+                PUSH(judge->arena, &judge->keys,
+                     (KeyWatch){child, parent, key, probe_add(judge, PROBE_READ, MOMENT_AFTER, sql)});
+        }
+}
+
+static void explain_dangling(Hearing *hearing, const Fault *fault, Finding *finding) {
+    Arena *arena = hearing->arena;
+    const KeyWatch *watch = &hearing->judge->keys.items[fault->detail];
+    const size_t step = blame_key(hearing->deploy, arena, watch->child->name, watch->parent->name);
+    const bool enforced = step != NONE && hearing->deploy->statements.items[step].foreign_keys;
+    finding_place(hearing->deploy, finding, step);
+    finding->headline =
+        string_format(arena, "leaves references dangling in %s", as_code(arena, fault->subject));
+    finding->cause = string_format(
+        arena, "%s leaves a reference to %s, which is not in %s.%s", cite(hearing, step),
+        value_code(arena, hearing_rows(hearing, watch->probe)->cells.items[0]),
+        as_code(arena, watch->parent->name),
+        enforced ? "" : " Foreign keys are off, so nothing stops it.");
+    finding->hint = "Keep the parent's keys, or update or delete the rows that refer to them.";
+    finding->probe = hearing->judge->probes.items[watch->probe].sql;
+}
+
+/* The first row whose `columns` hold the values that `row` has in `from`. */
+static size_t find_row(const Rows *rows, const size_t *columns, const Value *row,
+                       const size_t *from, size_t width) {
+    for (size_t i = 0; i < rows->count; i++) {
+        size_t same = 0;
+        while (same < width && row[from[same]].type != VALUE_NULL &&
+               value_kept(row[from[same]], rows_at(rows, i)[columns[same]]))
+            same++;
+        if (same == width)
+            return i;
+    }
+    return NONE;
+}
+
+static void explain_misled(Hearing *hearing, const Fault *fault, Finding *finding) {
+    Arena *arena = hearing->arena;
+    const KeyWatch *watch = &hearing->judge->keys.items[fault->detail];
+    const Route *parent = route_into(hearing->judge, watch->parent->name);
+    const size_t step = blame_key(hearing->deploy, arena, parent->table->name, parent->table->name);
+    const IndexList targets = key_targets(arena, watch->key, watch->parent);
+    const Value *row = rows_at(hearing->tracks[fault->table].before, fault->row);
+    const Value *was = rows_at(hearing->tracks[parent->index].before, fault->other_row);
+    finding_place(hearing->deploy, finding, step);
+    finding->headline = string_format(arena, "points %s at other rows", as_code(arena, fault->subject));
+    finding->cause = string_format(arena, "%s gives the key %s to another row of %s.",
+                                   cite(hearing, step), value_code(arena, row[fault->column]),
+                                   as_code(arena, watch->parent->name));
+    finding->hint = "Keep the parent's keys, or update the references along with them.";
+    finding->probe = string_format(
+        arena, "SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM %s WHERE %s AND %s = %s)",
+        sql_name(arena, watch->parent->name), row_condition(arena, parent, was, NONE),
+        sql_name(arena, watch->parent->columns.items[targets.items[0]].name),
+        value_literal(arena, row[fault->column]));
+}
+
+/* The old columns whose place these new ones take; empty unless all have one. */
+static IndexList old_columns(Arena *arena, const Route *route, const IndexList *columns) {
+    IndexList old = {0};
+    EACH (const size_t, to, columns)
+        for (size_t c = 0; c < route->table->columns.count; c++)
+            if (route->places[c].to == *to) {
+                PUSH(arena, &old, c);
+                break;
+            }
+    return old.count == columns->count ? old : (IndexList){0};
+}
+
+static bool was_key(const Route *child, const IndexList *columns, const Route *parent) {
+    EACH (const ForeignKey, key, &child->table->foreign_keys)
+        if (name_equal(key->parent, parent->table->name) && key->columns.count == columns->count &&
+            key->columns.items[0] == columns->items[0])
+            return true;
+    return false;
+}
+
+static void judge_misled(Hearing *hearing, size_t index) {
+    Arena *arena = hearing->arena;
+    const KeyWatch *watch = &hearing->judge->keys.items[index];
+    const Route *child = route_into(hearing->judge, watch->child->name);
+    const Route *parent = route_into(hearing->judge, watch->parent->name);
+    if (!child || !parent || child->probe == NONE || parent->probe == NONE)
+        return;
+    const IndexList targets = key_targets(arena, watch->key, watch->parent);
+    const IndexList from = old_columns(arena, child, &watch->key->columns);
+    const IndexList old_targets = old_columns(arena, parent, &targets);
+    bool keys_stay = true;
+    bool unstated = from.count && old_targets.count && was_key(child, &from, parent);
+    EACH (const size_t, column, &from)
+        unstated &= child->places[*column].exact;
+    EACH (const size_t, column, &old_targets)
+        keys_stay &= parent->places[*column].exact;
+    const Track *children = &hearing->tracks[child->index];
+    const Track *parents = &hearing->tracks[parent->index];
+    for (size_t row = 0; unstated && !keys_stay && row < children->before->count; row++) {
+        const Value *before = rows_at(children->before, row);
+        const size_t was = find_row(parents->before, old_targets.items, before, from.items, from.count);
+        if (children->match[row] == NONE || was == NONE || parents->match[was] == NONE)
+            continue;
+        const size_t is = find_row(parents->after, targets.items,
+                                   rows_at(children->after, children->match[row]),
+                                   watch->key->columns.items, from.count);
+        if (is == NONE || is == parents->match[was] ||
+            row_kept(parent, rows_at(parents->before, was), rows_at(parents->after, is)))
+            continue;
+        fault_raise(hearing, (Fault){KIND_REFERENCES_BROKEN, key_subject(arena, watch->child, watch->key),
+                                     NULL, child->index, row, was, from.items[0], index, explain_misled});
+        return;
+    }
+}
+
+void judge_references(Hearing *hearing) {
+    for (size_t i = 0; i < hearing->judge->keys.count; i++) {
+        const KeyWatch *watch = &hearing->judge->keys.items[i];
+        if (hearing_rows(hearing, watch->probe)->count) {
+            Fault fault =
+                fault_new(KIND_REFERENCES_BROKEN,
+                          key_subject(hearing->arena, watch->child, watch->key), explain_dangling);
+            fault.detail = i;
+            fault_raise(hearing, fault);
+        }
+        judge_misled(hearing, i);
+    }
+}
+
+static bool was_missing(const Hearing *hearing, const Table *child, const ForeignKey *key) {
+    const Route *route = route_into(hearing->judge, child->name);
+    if (route && !schema_table(&hearing->deploy->before, key->parent))
+        EACH (const ForeignKey, old, &route->table->foreign_keys)
+            if (name_equal(old->parent, key->parent))
+                return true;
+    return false;
+}
+
+static Finding explain_missing(const Hearing *hearing, const Table *child, const ForeignKey *key) {
+    Arena *arena = hearing->arena;
+    const Deploy *deploy = hearing->deploy;
+    const char *parent = as_code(arena, key->parent);
+    size_t renamed = NONE;
+    for (size_t step = 0; step < deploy->statements.count; step++)
+        if (deploy->statements.items[step].shape.verb == VERB_RENAME_TABLE &&
+            name_equal(deploy->statements.items[step].shape.new_name, key->parent))
+            renamed = step;
+    StringList names = {0};
+    PUSH(arena, &names, key->parent);
+    size_t step = renamed != NONE ? renamed : blame_last_write(deploy, &names);
+    if (step != NONE && renamed == NONE &&
+        !name_equal(deploy->statements.items[step].shape.name, key->parent))
+        step = blame_key(deploy, arena, child->name, child->name);
+    Finding finding = finding_at(hearing, KIND_REFERENCES_BROKEN, key_subject(arena, child, key), step);
+    finding.headline = string_format(arena, "leaves %s referring to a missing table",
+                                     as_code(arena, finding.subject));
+    finding.cause =
+        renamed != NONE
+            ? string_format(arena,
+                            "%s also rewrites the foreign keys of other tables to name %s, which "
+                            "is then dropped.",
+                            cite(hearing, step), parent)
+            : string_format(arena, "%s leaves a foreign key to %s, which does not exist.",
+                            cite(hearing, step), parent);
+    finding.hint = renamed != NONE
+                       ? "Create the new table under a temporary name, copy, drop the old one, and "
+                         "only then rename."
+                       : "Rebuild the child without this foreign key, or point it at the right table.";
+    finding.probe = string_format(
+        arena,
+        "SELECT 1 FROM pragma_foreign_key_list(%s) AS k WHERE NOT EXISTS "
+        "(SELECT 1 FROM sqlite_master WHERE name = k.\"table\" COLLATE NOCASE)",
+        sql_string(arena, child->name));
+    return finding;
+}
+
+void judge_reference_targets(Hearing *hearing, Opinion *opinion) {
+    const Schema *after = &hearing->deploy->after;
+    EACH (const Table, child, &after->tables)
+        EACH (const ForeignKey, key, &child->foreign_keys)
+            if (!schema_table(after, key->parent) && !was_missing(hearing, child, key))
+                PUSH(hearing->arena, &opinion->findings, explain_missing(hearing, child, key));
+}

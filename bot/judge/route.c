@@ -1,0 +1,239 @@
+#include "court.h"
+
+bool link_is_exact(const Link *link) {
+    return link->origin->kind <= FLOW_FILLED;
+}
+
+bool route_takes_rows(const Route *route) {
+    EACH (const Home, home, &route->homes)
+        EACH (const Link, link, &home->links)
+            if (link->origin->inserted && link_is_exact(link) &&
+                !route_is_surrogate(route, link->origin->column))
+                return true;
+    return route->successor != NULL;
+}
+
+bool route_is_surrogate(const Route *route, size_t column) {
+    const Table *table = route->table;
+    if (table->primary_key.count != 1 || table->primary_key.items[0] != column)
+        return false;
+    const char *name = table->columns.items[column].name;
+    return table->rowid_column == column || name_equal(name, "id") || name_equal(name, "uuid");
+}
+
+const char *route_column(Arena *arena, const Route *route, size_t column) {
+    return string_format(arena, "%s.%s", route->table->name,
+                         route->table->columns.items[column].name);
+}
+
+const Route *route_into(const Judge *judge, const char *name) {
+    const Route *found = NULL;
+    for (size_t t = 0; t < judge->deploy->before.tables.count; t++) {
+        const Route *route = &judge->routes[t];
+        if (route->successor && name_equal(route->successor->live->name, name) &&
+            (!found || name_equal(route->table->name, name)))
+            found = route;
+    }
+    return found;
+}
+
+static const char *deleted_rows_sql(Arena *arena, const Deploy *deploy, const LiveTable *grave) {
+    const Shape *shape = &deploy->statements.items[grave->deleted_at].shape;
+    StringList columns = {0};
+    EACH (const LiveColumn, column, &grave->columns)
+        PUSH(arena, &columns, sql_name(arena, column->name));
+    return string_format(arena, "%s\nSELECT %s FROM %s WHERE %s", span_text(arena, shape->with),
+                         strings_join(arena, &columns, ", "), span_text(arena, shape->target),
+                         span_text(arena, shape->where));
+}
+
+static size_t live_probe(Judge *judge, size_t index) {
+    const Deploy *deploy = judge->deploy;
+    const LiveTable *live = deploy->tables.items[index];
+    size_t *probe = &judge->live_probes[index];
+    if (*probe == NONE && live->name)
+        *probe = probe_add(judge, PROBE_READ, MOMENT_AFTER,
+                           table_rows_sql(judge->arena, schema_table(&deploy->after, live->name)));
+    else if (*probe == NONE)
+        *probe = probe_add(judge, PROBE_READ, live->deleted_at,
+                           deleted_rows_sql(judge->arena, deploy, live));
+    return *probe;
+}
+
+static void find_homes(Judge *judge, Route *route) {
+    Arena *arena = judge->arena;
+    const Deploy *deploy = judge->deploy;
+    const size_t old_tables = deploy->before.tables.count;
+    for (size_t l = 0; l < deploy->tables.count; l++) {
+        const LiveTable *live = deploy->tables.items[l];
+        const bool untouched = l < old_tables && l != route->index && !deploy->reach[l];
+        if (untouched || (!live->name && live->deleted_at == NONE))
+            continue;
+        Home home = {.live = live, .probe = NONE};
+        for (size_t to = 0; to < live->columns.count; to++)
+            EACH (const Origin, origin, &live->columns.items[to].origins)
+                if (origin->table == route->index)
+                    PUSH(arena, &home.links, (Link){to, origin});
+        EACH (const Origin, filter, &live->filters)
+            if (filter->table == route->index)
+                PUSH(arena, &home.filters, filter->column);
+        /* A trigger may put rows anywhere, so its tables are searched by value. */
+        if (!home.links.count && !home.filters.count && !live->written_by_trigger)
+            continue;
+        /* An index is no place to keep data. */
+        home.table = schema_table(&deploy->after, live->name);
+        if (l != route->index && home.table && table_is_full_text(home.table) &&
+            table_option(arena, home.table, "content"))
+            continue;
+        if (route->probe != NONE)
+            home.probe = live_probe(judge, l);
+        if (live->name)
+            PUSH(arena, &route->homes, home);
+        else
+            PUSH(arena, &route->graves, home);
+    }
+}
+
+static size_t inserted_columns(Arena *arena, const Home *home) {
+    IndexList columns = {0};
+    EACH (const Link, link, &home->links)
+        if (link->origin->inserted && link->origin->kind != FLOW_CONVERTED)
+            indexes_add(arena, &columns, link->origin->column);
+    return columns.count;
+}
+
+/* The table of its name, else the table itself under a new name, else the one that most of its
+ * columns were copied into, row for row. */
+static const Home *find_successor(Arena *arena, const Route *route) {
+    EACH (const Home, home, &route->homes)
+        if (name_equal(home->live->name, route->table->name) && home->links.count &&
+            (home->live->base_table == route->index || home->live->fed_at != NONE))
+            return home;
+    EACH (const Home, home, &route->homes)
+        if (home->live->base_table == route->index && home->links.count)
+            return home;
+    const Home *best = NULL;
+    size_t most = route->table->columns.count / 2;
+    EACH (const Home, home, &route->homes) {
+        const size_t columns = inserted_columns(arena, home);
+        IndexList targets = {0};
+        EACH (const Link, link, &home->links)
+            if (link->origin->kind != FLOW_CONVERTED)
+                indexes_add(arena, &targets, link->to);
+        /* Several columns into one is a pivot, which gives each old row many new ones. */
+        if (columns > most && targets.count >= columns && !home->live->distinct) {
+            best = home;
+            most = columns;
+        }
+    }
+    return best;
+}
+
+/* Whether a copy under another name is meant as a rename, and is no slip between two columns. */
+static bool is_rename(const Route *route, const Link *link, size_t namesake) {
+    const LiveTable *live = route->successor->live;
+    const char *old_name = route->table->columns.items[link->origin->column].name;
+    const char *new_name = live->columns.items[link->to].name;
+    if (!link->origin->inserted || link->origin->kind == FLOW_CONVERTED)
+        return false;
+    if (namesake == NONE)
+        return table_column(route->table, new_name) == NONE || !link->origin->positional;
+    if (link->origin->positional || table_column(route->table, new_name) != NONE)
+        return false;
+    EACH (const Origin, other, &live->columns.items[namesake].origins)
+        if (other->table == route->index)
+            return true;
+    return name_contains(new_name, old_name);
+}
+
+static Place find_place(const Route *route, size_t column) {
+    const Home *home = route->successor;
+    const size_t namesake = live_column(home->live, route->table->columns.items[column].name);
+    const Link *found = NULL;
+    int best = 0;
+    EACH (const Link, link, &home->links) {
+        if (link->origin->column != column)
+            continue;
+        const bool itself = home->live->base_table == route->index &&
+                            home->live->columns.items[link->to].base_column == column;
+        const int rank = link->to == namesake ? 3 : itself ? 2 : is_rename(route, link, namesake);
+        if (rank > best) {
+            best = rank;
+            found = link;
+        }
+    }
+    if (found)
+        return (Place){found->to, found->origin, link_is_exact(found)};
+    /* A column that was dropped and added again is dropped, and so is one whose name went to
+     * another column by RENAME. */
+    const bool in_place = home->live->base_table == route->index && home->live->emptied_at == NONE;
+    return (Place){.to = in_place ? NONE : namesake};
+}
+
+/* A column that follows its parent's updated key by ON UPDATE CASCADE changes as stated. */
+static bool excuse_cascades(Judge *judge, Route *route) {
+    bool excused = false;
+    EACH (const ForeignKey, key, &route->table->foreign_keys) {
+        const size_t index = deploy_old_table(judge->deploy, key->parent);
+        const Route *parent = index == NONE ? NULL : &judge->routes[index];
+        if (!parent || !parent->successor || !string_equal(key->on_update, "CASCADE"))
+            continue;
+        const IndexList targets = key_targets(judge->arena, key, parent->table);
+        for (size_t i = 0; i < targets.count; i++) {
+            const Place *target = &parent->places[targets.items[i]];
+            Place *place = &route->places[key->columns.items[i]];
+            if (target->origin && !target->exact && place->exact) {
+                place->exact = false;
+                excused = true;
+            }
+        }
+    }
+    return excused;
+}
+
+static void plan_route(Judge *judge, Route *route) {
+    Arena *arena = judge->arena;
+    const Deploy *deploy = judge->deploy;
+    const Table *table = route->table;
+    route->is_index = table_is_index(arena, &deploy->before, table);
+    if (judge->brief.watched[route->index] && !route->is_index) {
+        const char *sql = table_rows_sql(arena, table);
+        route->probe = probe_add(judge, PROBE_READ, MOMENT_BEFORE, sql);
+        db_query(deploy->before_db, arena, sql, &route->seeded);
+    }
+    if (deploy->failed)
+        return;
+    find_homes(judge, route);
+    route->successor = find_successor(arena, route);
+    route->places = NEW_ARRAY(arena, Place, table->columns.count);
+    for (size_t c = 0; c < table->columns.count; c++)
+        route->places[c] = route->successor ? find_place(route, c) : (Place){.to = NONE};
+    if (!route->successor)
+        return;
+    /* What SQLite computes on both sides is no data of its own. */
+    for (size_t c = 0; c < table->columns.count; c++) {
+        Place *place = &route->places[c];
+        if (place->to != NONE && table->columns.items[c].generated &&
+            route->successor->table->columns.items[place->to].generated)
+            *place = (Place){.to = NONE};
+    }
+}
+
+void routes_plan(Judge *judge) {
+    const Deploy *deploy = judge->deploy;
+    const size_t count = deploy->before.tables.count;
+    judge->routes = NEW_ARRAY(judge->arena, Route, count);
+    judge->live_probes = NEW_ARRAY(judge->arena, size_t, deploy->tables.count);
+    for (size_t l = 0; l < deploy->tables.count; l++)
+        judge->live_probes[l] = NONE;
+    for (size_t t = 0; t < count; t++) {
+        judge->routes[t] =
+            (Route){.index = t, .table = &deploy->before.tables.items[t], .probe = NONE};
+        plan_route(judge, &judge->routes[t]);
+    }
+    for (bool more = !deploy->failed; more;) {
+        more = false;
+        for (size_t t = 0; t < count; t++)
+            more |= judge->routes[t].probe != NONE && excuse_cascades(judge, &judge->routes[t]);
+    }
+}

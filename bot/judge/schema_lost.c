@@ -1,0 +1,161 @@
+#include "court.h"
+
+static bool is_dropped_by_name(const Deploy *deploy, const SchemaObject *object) {
+    EACH (const Statement, statement, &deploy->statements)
+        if (statement->shape.verb == VERB_DROP && statement->shape.object == object->kind &&
+            name_equal(statement->shape.name, object->name))
+            return true;
+    return false;
+}
+
+/* What follows the object's name and table. */
+static Span definition(Span all) {
+    const Token *on = span_find(all, "ON");
+    return (Span){on + 2 < all.end ? on + 2 : all.end, all.end};
+}
+
+static bool columns_remain(const Deploy *deploy, const Route *route, const SchemaObject *object,
+                           Span all) {
+    for (size_t c = 0; c < route->table->columns.count; c++) {
+        const Column *column = &route->table->columns.items[c];
+        const bool remains = route->places[c].to != NONE ||
+                             (column->generated && live_column(route->successor->live, column->name) != NONE);
+        if (!remains && span_mentions(object->kind == OBJECT_INDEX ? definition(all) : all, column->name))
+            return false;
+    }
+    EACH (const Table, table, &deploy->before.tables)
+        if (object->kind == OBJECT_TRIGGER && table != route->table &&
+            name_contains(object->sql, table->name) && span_mentions(all, table->name) &&
+            !schema_table(&deploy->after, table->name))
+            return false;
+    return true;
+}
+
+/* The tokens that matter, with the old columns under their new names. */
+static StringList normalised(Arena *arena, const Route *renames, Span span) {
+    StringList words = {0};
+    for (const Token *token = span.begin; token < span.end; token++) {
+        const char *word = token_value(arena, token);
+        const size_t column = renames && token_is_name(token) ? table_column(renames->table, word) : NONE;
+        if (column != NONE && renames->places[column].to != NONE)
+            word = renames->successor->live->columns.items[renames->places[column].to].name;
+        if (!token_in(token, "ASC DESC ( ) ,"))
+            PUSH(arena, &words, word);
+    }
+    return words;
+}
+
+static bool starts_with(const StringList *words, const StringList *prefix) {
+    for (size_t i = 0; i < prefix->count; i++)
+        if (i >= words->count || !name_equal(words->items[i], prefix->items[i]))
+            return false;
+    return true;
+}
+
+static bool covers(const StringList *words, const StringList *old, bool unique) {
+    return starts_with(words, old) && (!unique || words->count == old->count);
+}
+
+/* Another index, or a key of the table, may do the same job under another name. */
+static bool index_replaced(const Hearing *hearing, const Route *route, Span all) {
+    Arena *arena = hearing->arena;
+    const Table *table = route->successor->table;
+    const StringList old = normalised(arena, route, definition(all));
+    const bool unique = token_is(all.begin + 1, "UNIQUE");
+    EACH (const SchemaObject, index, &hearing->deploy->after.objects) {
+        if (index->kind != OBJECT_INDEX || !name_equal(index->table, table->name))
+            continue;
+        const Span other = sql_tokens(arena, index->sql);
+        const StringList words = normalised(arena, NULL, definition(other));
+        if (covers(&words, &old, unique) && (!unique || token_is(other.begin + 1, "UNIQUE")) &&
+            (words.count == old.count || !span_has(other, "WHERE")))
+            return true;
+    }
+    EACH (const UniqueKey, key, &table->unique_keys) {
+        StringList words = {0};
+        EACH (const size_t, column, &key->columns)
+            PUSH(arena, &words, table->columns.items[*column].name);
+        if (!key->partial && covers(&words, &old, unique))
+            return true;
+    }
+    return false;
+}
+
+/* A new trigger for the same event takes the old one's place. */
+static bool trigger_replaced(const Hearing *hearing, const Route *route, Span all) {
+    const Deploy *deploy = hearing->deploy;
+    const Token *event = span_find(all, "INSERT UPDATE DELETE");
+    EACH (const SchemaObject, trigger, &deploy->after.objects) {
+        if (trigger->kind != OBJECT_TRIGGER || !name_equal(trigger->table, route->successor->table->name) ||
+            schema_object(&deploy->before, OBJECT_TRIGGER, trigger->name))
+            continue;
+        const Token *other = span_find(sql_tokens(hearing->arena, trigger->sql), "INSERT UPDATE DELETE");
+        if (token_is(other, token_value(hearing->arena, event)))
+            return true;
+    }
+    return false;
+}
+
+static Finding explain(const Hearing *hearing, const SchemaObject *object, const char *table,
+                       size_t step) {
+    Arena *arena = hearing->arena;
+    const char *kind = object_kind_name(object->kind);
+    Finding finding = finding_at(hearing, KIND_SCHEMA_LOST, object->name, step);
+    finding.headline = string_format(arena, "loses the %s %s", kind, as_code(arena, object->name));
+    finding.cause = string_format(arena,
+                                  "%s takes the indexes and triggers of %s with it, and not all are "
+                                  "created again.",
+                                  cite(hearing, step), as_code(arena, object->table));
+    finding.hint = string_format(arena, "Create it again once the old table is gone: %s.",
+                                 as_code(arena, object->sql));
+    finding.probe = string_format(arena,
+                                  "SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM sqlite_master WHERE "
+                                  "name = %s AND tbl_name = %s COLLATE NOCASE)",
+                                  sql_string(arena, object->name), sql_string(arena, table));
+    return finding;
+}
+
+/* The triggers of a view vanish when it is dropped and created again. */
+static void judge_view_trigger(const Hearing *hearing, const SchemaObject *object, Opinion *opinion) {
+    const Deploy *deploy = hearing->deploy;
+    if (schema_object(&deploy->after, OBJECT_TRIGGER, object->name) ||
+        !schema_object(&deploy->after, OBJECT_VIEW, object->table))
+        return;
+    size_t step = 0;
+    while (step < deploy->statements.count &&
+           !name_equal(deploy->statements.items[step].shape.name, object->table))
+        step++;
+    PUSH(hearing->arena, &opinion->findings,
+         explain(hearing, object, object->table, step < deploy->statements.count ? step : NONE));
+}
+
+void judge_schema_lost(Hearing *hearing, Opinion *opinion) {
+    const Deploy *deploy = hearing->deploy;
+    EACH (const SchemaObject, object, &deploy->before.objects) {
+        if (object->kind != OBJECT_INDEX && object->kind != OBJECT_TRIGGER)
+            continue;
+        const size_t table = deploy_old_table(deploy, object->table);
+        if ((table != NONE && deploy->reach[table] < REACH_ALTERED) ||
+            is_dropped_by_name(deploy, object))
+            continue;
+        if (table == NONE) {
+            judge_view_trigger(hearing, object, opinion);
+            continue;
+        }
+        const Route *route = &hearing->judge->routes[table];
+        if (!route->successor || (route->successor->live->base_table != NONE &&
+                                  route->successor->live->base_table != table))
+            continue;
+        const char *name = route->successor->table->name;
+        const SchemaObject *now = schema_object(&deploy->after, object->kind, object->name);
+        /* A table under a new name, with new indexes, is a new design rather than a rebuild. */
+        const bool rebuilt = name_equal(name, object->table) || route->successor->live->base_table == table;
+        if (!rebuilt || (now && name_equal(now->table, name)))
+            continue;
+        const Span all = sql_tokens(hearing->arena, object->sql);
+        if (columns_remain(deploy, route, object, all) &&
+            !(object->kind == OBJECT_INDEX ? index_replaced : trigger_replaced)(hearing, route, all))
+            PUSH(hearing->arena, &opinion->findings,
+                 explain(hearing, object, name, blame_drop(deploy, table)));
+    }
+}

@@ -1,0 +1,184 @@
+/* What still stands after the deploy and no longer works, as the schema alone shows it. */
+#include "court.h"
+
+/* SQLite's complaint about a statement, or NULL. */
+static const char *complaint(Db *db, Arena *arena, const char *sql) {
+    Description description;
+    return db_describe(db, arena, sql, &description) == DB_OK ? NULL
+                                                              : string_copy(arena, db_message(db));
+}
+
+static bool is_affected(const Deploy *deploy, const SchemaObject *object) {
+    const SchemaObject *old = schema_object(&deploy->before, object->kind, object->name);
+    if (!old || !string_equal(old->sql, object->sql) || deploy->arm->executor)
+        return true;
+    EACH (const Statement, statement, &deploy->statements)
+        if (statement->shape.verb >= VERB_DROP && statement->shape.verb <= VERB_DROP_COLUMN)
+            return true;
+    return false;
+}
+
+static size_t blame_object(const Hearing *hearing, const SchemaObject *object) {
+    const Deploy *deploy = hearing->deploy;
+    const Span all = sql_tokens(hearing->arena, object->sql);
+    size_t found = NONE;
+    for (size_t step = 0; step < deploy->statements.count; step++) {
+        const Shape *shape = &deploy->statements.items[step].shape;
+        if (shape->verb == VERB_CREATE && name_equal(shape->name, object->name))
+            return step;
+        if (found == NONE && shape->verb >= VERB_DROP && shape->verb <= VERB_DROP_COLUMN &&
+            (span_mentions(all, shape->name) || (shape->new_name && span_mentions(all, shape->new_name))))
+            found = step;
+    }
+    return found;
+}
+
+static void report(const Hearing *hearing, Opinion *opinion, const SchemaObject *object,
+                   const char *error, const char *probe) {
+    Arena *arena = hearing->arena;
+    const char *what = object->kind == OBJECT_TABLE ? "foreign key of" : object_kind_name(object->kind);
+    const size_t step = blame_object(hearing, object);
+    Finding finding = finding_at(hearing, KIND_UNUSABLE, object->name, step);
+    if (string_starts(error, "no such function") || string_starts(error, "no such collation") ||
+        string_starts(error, "no such module")) {
+        PUSH(arena, &opinion->gaps,
+             (Gap){finding.migration, finding.line,
+                   string_format(arena, "The %s %s could not be checked: %s", what,
+                                 as_code(arena, object->name), error),
+                   "Declare it under `functions`, `collations` or `extensions` in the settings."});
+        return;
+    }
+    finding.headline = string_format(arena, "breaks the %s %s", what, as_code(arena, object->name));
+    finding.cause = string_format(arena, "%s leaves it failing with %s.", cite(hearing, step),
+                                  as_code(arena, error));
+    finding.hint = object->kind == OBJECT_TABLE
+                       ? "Make the columns that it refers to a primary or unique key of the parent."
+                       : "Drop it, and create it again for the new schema.";
+    finding.probe = probe;
+    PUSH(arena, &opinion->findings, finding);
+}
+
+/* A write that compiles the trigger and changes no row. */
+static const char *trigger_sql(Arena *arena, Db *db, const SchemaObject *trigger) {
+    const char *table = sql_name(arena, trigger->table);
+    const Token *event = span_find(sql_tokens(arena, trigger->sql), "INSERT UPDATE DELETE");
+    Rows columns;
+    db_query(db, arena,
+             string_format(arena, "PRAGMA table_info(%s)", sql_string(arena, trigger->table)), &columns);
+    if (token_is(event, "DELETE") || !columns.count)
+        return string_format(arena, "DELETE FROM %s WHERE 0", table);
+    StringList assignments = {0};
+    for (size_t i = 0; i < columns.count; i++) {
+        const char *column = sql_name(arena, value_string(arena, rows_at(&columns, i)[1]));
+        if (token_is(event, "INSERT"))
+            return string_format(arena, "INSERT INTO %s (%s) SELECT NULL WHERE 0", table, column);
+        PUSH(arena, &assignments, string_format(arena, "%s = NULL", column));
+    }
+    return string_format(arena, "UPDATE %s SET %s WHERE 0", table,
+                         strings_join(arena, &assignments, ", "));
+}
+
+static const char *exercise(Arena *arena, Db *db, const SchemaObject *object) {
+    return object->kind == OBJECT_VIEW ? string_format(arena, "SELECT * FROM %s LIMIT 0", sql_name(arena, object->name))
+                                       : trigger_sql(arena, db, object);
+}
+
+/* One write compiles all triggers of its event, and those that they fire. The one at fault is
+ * the one that names what the error names. */
+static bool answers_for(const Hearing *hearing, const SchemaObject *object, const char *error) {
+    const Span words = sql_tokens(hearing->arena, error);
+    if (object->kind != OBJECT_TRIGGER || span_empty(words) || !string_starts(error, "no such"))
+        return true;
+    const char *name = token_value(hearing->arena, words.end - 1);
+    if (name_contains(object->sql, name))
+        return true;
+    EACH (const SchemaObject, other, &hearing->deploy->after.objects)
+        if (other->kind == OBJECT_TRIGGER && name_contains(other->sql, name))
+            return false;
+    return true;
+}
+
+/* A required column that one of the trigger's INSERTs leaves out, or NULL. */
+static const Column *omitted_column(Arena *arena, const Schema *schema, const SchemaObject *trigger,
+                                    const Table **target) {
+    const SpanList body = shape_trigger_body(arena, sql_tokens(arena, trigger->sql));
+    EACH (const Span, statement, &body) {
+        const Shape shape = shape_of_tokens(arena, *statement);
+        *target = shape.columns.count && shape.conflict != CONFLICT_IGNORE
+                      ? schema_table(schema, shape.name)
+                      : NULL;
+        for (size_t c = 0; *target && c < (*target)->columns.count; c++) {
+            const Column *column = &(*target)->columns.items[c];
+            if (column->not_null && !column->default_sql && !column->generated &&
+                c != (*target)->rowid_column && names_find(&shape.columns, column->name) == NONE)
+                return column;
+        }
+    }
+    return NULL;
+}
+
+static void judge_omission(const Hearing *hearing, Opinion *opinion, const SchemaObject *trigger,
+                           const SchemaObject *old) {
+    Arena *arena = hearing->arena;
+    const Table *target = NULL;
+    if (old && omitted_column(arena, &hearing->deploy->before, old, &target))
+        return;
+    const Column *column = omitted_column(arena, &hearing->deploy->after, trigger, &target);
+    if (!column)
+        return;
+    const char *name = sql_string(arena, column->name);
+    report(hearing, opinion, trigger,
+           string_format(arena, "NOT NULL constraint failed: %s.%s", target->name, column->name),
+           string_format(arena,
+                         "SELECT 1 FROM pragma_table_info(%s) AS c, sqlite_master AS t WHERE c.name = "
+                         "%s AND c.\"notnull\" AND c.dflt_value IS NULL AND t.name = %s AND t.sql = %s",
+                         sql_string(arena, target->name), name, sql_string(arena, trigger->name),
+                         value_literal(arena, value_text(trigger->sql))));
+}
+
+static void judge_object(const Hearing *hearing, Opinion *opinion, const SchemaObject *object) {
+    Arena *arena = hearing->arena;
+    const Deploy *deploy = hearing->deploy;
+    const SchemaObject *old = schema_object(&deploy->before, object->kind, object->name);
+    const char *sql = exercise(arena, deploy->after_db, object);
+    const char *error = complaint(deploy->after_db, arena, sql);
+    if (!error && object->kind == OBJECT_TRIGGER)
+        judge_omission(hearing, opinion, object, old);
+    if (!error || !answers_for(hearing, object, error) ||
+        (old && complaint(deploy->before_db, arena, exercise(arena, deploy->before_db, old))))
+        return;
+    report(hearing, opinion, object, error, sql);
+}
+
+static const char *key_check(Arena *arena, const char *table) {
+    return string_format(arena, "PRAGMA foreign_key_check(%s)", sql_string(arena, table));
+}
+
+/* A foreign key whose parent columns are no longer a key fails every write to either table. */
+static void judge_keys(const Hearing *hearing, Opinion *opinion, const SchemaObject *object) {
+    Arena *arena = hearing->arena;
+    const Deploy *deploy = hearing->deploy;
+    const Table *table = schema_table(&deploy->after, object->name);
+    const size_t own = deploy_live_table(deploy, table->name)->base_table;
+    bool affected = false;
+    EACH (const ForeignKey, key, &table->foreign_keys) {
+        const size_t parent = deploy_old_table(deploy, key->parent);
+        affected |= own == NONE || deploy->reach[own] || parent == NONE || deploy->reach[parent];
+    }
+    const char *sql = key_check(arena, table->name);
+    const char *error = affected ? complaint(deploy->after_db, arena, sql) : NULL;
+    const Route *route = error ? route_into(hearing->judge, table->name) : NULL;
+    if (error && !(route && complaint(deploy->before_db, arena, key_check(arena, route->table->name))))
+        report(hearing, opinion, object, error, sql);
+}
+
+void judge_unusable_schema(Hearing *hearing, Opinion *opinion) {
+    /* So that a broken foreign key is not blamed on a trigger as well. */
+    db_enforce_foreign_keys(hearing->deploy->before_db, false);
+    db_enforce_foreign_keys(hearing->deploy->after_db, false);
+    EACH (const SchemaObject, object, &hearing->deploy->after.objects)
+        if (object->kind == OBJECT_TABLE)
+            judge_keys(hearing, opinion, object);
+        else if (object->kind != OBJECT_INDEX && is_affected(hearing->deploy, object))
+            judge_object(hearing, opinion, object);
+}

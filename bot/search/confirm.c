@@ -1,0 +1,132 @@
+#include "hunt.h"
+#include "replay.h"
+
+static size_t count_seeded(Search *search, size_t table) {
+    const Table *counted = &search->deploy->before.tables.items[table];
+    Rows rows;
+    const char *sql = string_format(search->arena, "SELECT count(*) FROM %s", sql_name(search->arena, counted->name));
+    return !table_is_index(search->arena, &search->deploy->before, counted) &&
+                   names_find(&search->task->runner_tables, counted->name) == NONE &&
+                   db_query(search->deploy->before_db, search->arena, sql, &rows) == DB_OK
+               ? (size_t)rows.cells.items[0].integer
+               : 0;
+}
+
+void confirm_finish(Hunt *hunt, const Outcome *outcome, Finding *finding) {
+    Search *search = hunt->search;
+    const Arm *arm = &search->task->arm;
+    const size_t tables = search->deploy->before.tables.count;
+    Error error;
+    if (!search->seeded) {
+        search->seeded = NEW_ARRAY(search->arena, size_t, tables);
+        for (size_t t = 0; t < tables; t++)
+            search->seeded[t] = count_seeded(search, t);
+        search->schema = db_dump_part(search->deploy->before_db, search->arena, &search->deploy->before, &error);
+    }
+    for (size_t t = 0; t < tables; t++)
+        finding->witness.rows += outcome && search->slice.watched[t]
+                                     ? judge_rows_before(hunt->judge, outcome, t)->count
+                                     : search->seeded[t];
+    if (!outcome)
+        finding->witness.sql = "";
+    const bool aborted = outcome && outcome->kind == OUTCOME_ABORTED;
+    if (search->schema && !arm->executor)
+        finding->replay = replay_script(search->arena, arm, aborted ? outcome->failure.step + 1 : arm->steps.count,
+                                        search->schema, finding);
+}
+
+static bool run_on_full_schema(Hunt *hunt, const Input *input, Outcome *outcome, Error *error) {
+    if (!hunt->full)
+        hunt->full = trial_open(&hunt->search->task->arm, judge_probes(hunt->judge), error);
+    if (hunt->full)
+        *outcome = trial_run(hunt->full, hunt->search->arena, input);
+    return hunt->full != NULL;
+}
+
+static Finding *add_finding(Hunt *hunt, const Exhibit *exhibit, const Fault *fault) {
+    Search *search = hunt->search;
+    FindingList *findings = &search->result->findings;
+    Finding finding = judge_explain(hunt->judge, search->arena, exhibit, fault);
+    finding.witness.sql = exhibit->input->sql;
+    confirm_finish(hunt, exhibit->outcome, &finding);
+    PUSH(search->arena, findings, finding);
+    return &findings->items[findings->count - 1];
+}
+
+static void note_orphans(Hunt *hunt, Finding *finding) {
+    Search *search = hunt->search;
+    if (search->task->orphans) {
+        finding->cause = string_format(search->arena, "%s It takes a row whose parent is missing.", finding->cause);
+        return;
+    }
+    PUSH(search->arena, &search->result->notices,
+         (Notice){"needs-orphans", finding->subject, finding->migration, finding->line,
+                  string_format(search->arena, "Where a row's parent is missing already, it %s. `orphans: true` makes this gate.",
+                                finding->headline)});
+    search->result->findings.count--;
+}
+
+bool confirm_catch(Hunt *hunt, Catch *catch, Error *error) {
+    Search *search = hunt->search;
+    Arena *arena = search->arena;
+    Shrinker shrinker = {&hunt->survey, hunt->trial, hunt->judge, arena, hunt->scratch, &catch->fault, catch->edits, 0};
+    const bool shown = !hunt->brief.orphans || search->task->orphans;
+    TellingCells cells = shown ? shrink_values(&shrinker) : (TellingCells){0};
+    /* Plainer values can leave a row without a purpose. */
+    for (size_t rows = NONE; shown && !search->task->arm.executor && rows != shrinker.edits.count;) {
+        rows = shrinker.edits.count;
+        shrink_rows(&shrinker);
+        if (rows != shrinker.edits.count)
+            cells = shrink_values(&shrinker);
+    }
+    const Input input = {.sql = edits_sql(arena, &shrinker.edits)};
+    Outcome outcome;
+    if (!run_on_full_schema(hunt, &input, &outcome, error))
+        return false;
+    Exhibit exhibit = {hunt->trial, &input, &outcome, {0}};
+    EACH (const TellingCell, cell, &cells)
+        PUSH(arena, &exhibit.telling,
+             (Mention){NULL, plot_of(&hunt->survey, &shrinker.edits.items[cell->edit])->index, cell->column});
+    const FaultList faults = judge_outcome(hunt->judge, arena, &outcome);
+    EACH (const Fault, fault, &faults)
+        if (fault_same(fault, &catch->fault)) {
+            Finding *finding = add_finding(hunt, &exhibit, fault);
+            suggest_assumption(&shrinker, &cells, arena, finding);
+            if (hunt->brief.orphans)
+                note_orphans(hunt, finding);
+            return true;
+        }
+    Finding place = {0};
+    finding_place(search->deploy, &place, NONE);
+    if (shown)
+        PUSH(arena, &search->result->gaps,
+             (Gap){place.migration, 0,
+                   string_format(arena, "A database seemed to show %s:%s, and did not when it was replayed on the whole schema.",
+                                 kind_name(catch->fault.kind), as_code(arena, catch->fault.subject)),
+                   "Check whether the migration behaves the same on every run."});
+    return true;
+}
+
+bool confirm_saved(Hunt *hunt, const SavedInput *saved, Error *error) {
+    Search *search = hunt->search;
+    const Input input = {.sql = saved->sql};
+    Outcome outcome;
+    if (!run_on_full_schema(hunt, &input, &outcome, error))
+        return false;
+    search->result->databases++;
+    if (outcome.kind == OUTCOME_ILLEGAL) {
+        PUSH(search->arena, &search->result->gaps,
+             (Gap){saved->name, 0,
+                   string_format(search->arena, "This regression no longer builds a legal database: %s.",
+                                 as_code(search->arena, outcome.failure.message)),
+                   "Correct its rows, or delete the file."});
+        return true;
+    }
+    if (outcome.kind == OUTCOME_ABORTED && outcome.failure.status >= DB_REFUSED)
+        hunt_note_exhaustion(hunt, &outcome.failure);
+    const FaultList faults = judge_outcome(hunt->judge, search->arena, &outcome);
+    EACH (const Fault, fault, &faults)
+        if (outcome.kind == OUTCOME_ABORTED || (fault->kind == saved->kind && name_equal(fault->subject, saved->subject)))
+            add_finding(hunt, &(Exhibit){hunt->full, &input, &outcome, {0}}, fault)->regression = saved->name;
+    return true;
+}

@@ -1,0 +1,93 @@
+/* The values of each domain on which SQL tends to go wrong, simplest first. */
+#include "field.h"
+
+#include <string.h>
+
+static void add(Arena *arena, Field *field, Value value) {
+    if (field_fits(field, value))
+        PUSH(arena, &field->odd, value);
+}
+
+static void add_texts(Arena *arena, Field *field, const char *const *texts, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        add(arena, field, value_text(texts[i]));
+}
+
+static void add_json(Arena *arena, Field *field) {
+    static const char *const OBJECTS[] = {"{}", "{\"a\":true,\"b\":null}", "{\"a\":{\"b\":[1,2]}}"};
+    static const char *const ARRAYS[] = {"[]", "[\"a\",\"b\"]", "[\"a\",\"a\"]", "[\"a\",\"A\"]", "[\"b\",\"a\"]", "[1,2]"};
+    /* A default shows which of the two shapes the application writes. */
+    const char *sql = field->domain == DOMAIN_JSON ? field->column->default_sql : NULL;
+    const bool array = sql && (sql[1] == '[' || name_contains(sql, "array"));
+    if (!array)
+        add_texts(arena, field, OBJECTS, COUNT_OF(OBJECTS));
+    if (array || !sql || !(sql[1] == '{' || name_contains(sql, "object")))
+        add_texts(arena, field, ARRAYS, COUNT_OF(ARRAYS));
+}
+
+static void add_text(Arena *arena, Field *field) {
+    enum { LONG_TEXT = 300 };
+    static const char *const TEXTS[] = {
+        "", "a", "042", "42", "Ada", " ada ", " ", "1.50", "1e3", "-1", "0", "12abc", "Ada B. Cole",
+        "a  b", "ada@example.com", "Ada@Example.COM", "a@b@c", "\xC3\x89mile", "O'Neil", "a,b", "a, b,,c",
+        "a/b/c.d.e", "a_b", "50%", "a\"b\\c", "a\nb", "null", "true", "+1 555 0100", "2024-02-29",
+        "2024-02-29 23:59:59", "2024-03-01T00:30:00+02:00", "2024-03-01T00:30:00.123Z", "03/04/2024",
+        "12345678901234567890", "{\"a\":1}", "[\"a\"]"};
+    add_texts(arena, field, TEXTS, COUNT_OF(TEXTS));
+    const size_t size = field->longest && field->longest < LONG_TEXT ? field->longest : LONG_TEXT;
+    add(arena, field, value_text(memset(NEW_ARRAY(arena, char, size + 1), 'w', size)));
+    if (field->clues.read_as_json)
+        add_json(arena, field);
+}
+
+static void add_integers(Arena *arena, Field *field) {
+    static const int64_t INTEGERS[] = {0, 1, -1, 2, 7, -7, 99, 150, 1001, 1700000000, 2147483648,
+                                       1700000000123, 9007199254740993};
+    for (size_t i = 0; i < COUNT_OF(INTEGERS); i++)
+        add(arena, field, value_integer(INTEGERS[i]));
+}
+
+static void add_reals(Arena *arena, Field *field) {
+    static const double REALS[] = {0, 0.5, 1, -1.5, 0.29, 19.99, 1.1, 2.5, -0.29, 1.005, 0.001,
+                                   1234567.891, 0.30000000000000004, 1e-7, 4e9};
+    for (size_t i = 0; i < COUNT_OF(REALS); i++)
+        add(arena, field, value_real(REALS[i]));
+}
+
+static void add_moments(Arena *arena, Field *field) {
+    /* A leap day's last second, a new year, a year that ends in week 1, the past, the future. */
+    static const int64_t MOMENTS[] = {1709251199, 1704067200, 1735603200, 946684799, 2240611200, 1696896000};
+    for (size_t i = 0; i < COUNT_OF(MOMENTS); i++)
+        add(arena, field, field_moment(arena, field, MOMENTS[i]));
+    if (field->domain == DOMAIN_MILLISECONDS)
+        add(arena, field, value_integer(MOMENTS[0] * 1000 + 999));
+    if (field->domain == DOMAIN_ISO_TIME)
+        add(arena, field, value_text("2024-02-29T23:59:59.999Z"));
+}
+
+void field_add_edges(Arena *arena, Field *field) {
+    const Domain domain = field->domain;
+    /* Keys that SQLite hands out, and the bounds of an R*Tree, stay plain. */
+    if (field->position == field->table->rowid_column ||
+        (field->table->module && field->table->rowid_column != NONE))
+        return;
+    if (field_is_textual(field))
+        add_text(arena, field);
+    if (domain == DOMAIN_ANY || domain == DOMAIN_INTEGER || domain == DOMAIN_NUMERIC)
+        add_integers(arena, field);
+    if (domain == DOMAIN_ANY || domain == DOMAIN_REAL || domain == DOMAIN_NUMERIC)
+        add_reals(arena, field);
+    if (domain == DOMAIN_BLOB) {
+        add(arena, field, (Value){.type = VALUE_BLOB, .bytes = ""});
+        add(arena, field, (Value){.type = VALUE_BLOB, .size = 3, .bytes = "a\0b"});
+        add(arena, field, (Value){.type = VALUE_BLOB, .size = 2, .bytes = "\xff\xfe"});
+    }
+    if (domain == DOMAIN_BOOLEAN) {
+        add(arena, field, value_integer(0));
+        add(arena, field, value_integer(1));
+    }
+    if (domain == DOMAIN_JSON)
+        add_json(arena, field);
+    if (field_is_temporal(field))
+        add_moments(arena, field);
+}

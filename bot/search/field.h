@@ -1,0 +1,99 @@
+/* The values that one column may take. */
+#ifndef SQLWITNESS_SEARCH_FIELD_H
+#define SQLWITNESS_SEARCH_FIELD_H
+
+#include "sqlwitness/search.h"
+
+/* What a column holds, as its declared type and default describe it. */
+typedef enum {
+    DOMAIN_TEXT,
+    DOMAIN_ANY,
+    DOMAIN_INTEGER,
+    DOMAIN_REAL,
+    DOMAIN_NUMERIC,
+    DOMAIN_BLOB,
+    /* From here on, only what the SQL compares a column with is added to its values. */
+    DOMAIN_BOOLEAN,
+    DOMAIN_UUID,
+    DOMAIN_JSON,
+    DOMAIN_DATE,
+    DOMAIN_TIME,
+    DOMAIN_DATETIME,
+    DOMAIN_ISO_TIME,
+    DOMAIN_SECONDS,
+    DOMAIN_MILLISECONDS,
+} Domain;
+
+typedef struct {
+    const char *text;
+    bool glob;
+} Pattern;
+
+typedef struct {
+    const char *path;
+    const char *leaf; /* the JSON that the SQL seems to expect there, or NULL */
+} JsonPath;
+
+/* What the SQL around a column's name says about it. */
+typedef struct {
+    ValueList compared; /* the literals that the column itself is compared with */
+    ValueList nearby;   /* every literal in the same phrase */
+    LIST(Pattern) patterns;
+    LIST(JsonPath) paths;
+    bool measured, read_as_json, read_as_date, typed;
+} Clues;
+
+typedef struct {
+    size_t table, column;
+} Peer;
+
+typedef struct {
+    const Table *table;
+    const Column *column;
+    size_t position;
+    Domain domain;
+    size_t longest; /* as VARCHAR(n) declares, or 0 */
+    int decimals;   /* as DECIMAL(p, s) declares, or -1 */
+    bool unsigned_only, nullable;
+    bool is_key;  /* the whole primary key */
+    bool unique;  /* part of a unique key */
+    bool keen;    /* the SQL tests, converts, groups or constrains it */
+    bool refers;  /* part of a foreign key that can be met */
+    Clues clues;
+    LIST(Peer) peers; /* columns that the SQL compares or merges it with */
+
+    ValueList plain;  /* made on demand, unless `confined` */
+    bool confined;    /* a CHECK or assumption allows only the listed plain values */
+    ValueList sought; /* from the clues */
+    ValueList odd;    /* the edges of its domain */
+    size_t dealt[2];  /* how many odd, and how many sought, have been handed out */
+} Field;
+
+/* field.c */
+Field field_new(const Table *table, size_t position, DateStorage dates);
+/* The nth everyday value, from 1 on. Different n give different values where the domain allows. */
+Value field_plain(Arena *arena, Field *field, size_t n);
+/* Whether the value is within what the declared type says: its length, sign and decimals. */
+bool field_fits(const Field *field, Value value);
+bool field_is_textual(const Field *field);
+bool field_is_temporal(const Field *field);
+/* A moment in the field's own format. */
+Value field_moment(Arena *arena, const Field *field, int64_t seconds);
+void values_add(Arena *arena, ValueList *values, Value value);
+
+/* edges.c */
+void field_add_edges(Arena *arena, Field *field);
+
+/* sought.c: `db` lends its JSON functions. */
+void field_add_sought(Arena *arena, Db *db, Field *field);
+
+/* variant.c */
+enum { VARIANT_COUNT = 14, VARIANT_CAPITAL = 1 };
+/* Makes `two` a near twin of `one`, and may replace both. Variant 0 is an exact twin. */
+void field_vary(Arena *arena, const Field *field, size_t variant, Value *one, Value *two);
+/* Moves text from the end of one value to the start of the next, so that two pairs are equal
+ * once they are joined with `separator`. */
+void fields_shift(Arena *arena, const Field *first, const Field *second, const char *separator,
+                  Value *one, Value *two);
+
+#endif

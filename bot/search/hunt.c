@@ -1,0 +1,200 @@
+#include "hunt.h"
+
+enum { PACKED_ROWS = 28, MOST_CATCHES = 200, MOST_SHRINKS = 5, RESCUES = 4 };
+
+static const Style PLAIN = {.rows = 2, .tables = 100, .fresh_parents = 30};
+
+/* Each candidate switches some features off, so that a fault which one of them sets off, an abort
+ * above all, cannot hide the others. */
+static Style style_of(const Hunt *hunt, size_t number, Random *random) {
+    const bool outside = hunt->search->task->arm.executor != NULL;
+    const bool packed = outside ? number % 4 != 3 : number % 4 == 1;
+    Style style = {.rows = packed ? PACKED_ROWS : 1 + random_below(random, 3),
+                   .tables = packed ? 100 : (unsigned[]){0, 50, 50, 99}[random_below(random, 4)],
+                   .turn = number - number / 4,
+                   .nulls = 25, .odd = 45, .aimed = 60, .twins = 45, .columns = 100,
+                   .fresh_parents = packed ? 15 : 35,
+                   .orphans = hunt->brief.orphans ? 40 : 0};
+    if (number == 0) {
+        style = PLAIN;
+        style.orphans = hunt->brief.orphans ? 100 : 0;
+        style.rows += outside;
+    }
+    if (number <= 1)
+        return style;
+    style.nulls = (unsigned[]){0, 10, 30, 60}[random_below(random, 4)];
+    style.odd = (unsigned[]){0, 30, 60, 90}[random_below(random, 4)];
+    style.twins = (unsigned[]){0, 40, 60, 90}[random_below(random, 4)];
+    style.aimed = (unsigned[]){20, 60, 60, 90}[random_below(random, 4)];
+    style.columns = random_chance(random, hunt->aborted ? 60 : 20) ? 35 : 100;
+    style.crowded = random_chance(random, 25);
+    style.edits_seeds = random_chance(random, 30);
+    return style;
+}
+
+static size_t row_count(const EditList *edits) {
+    size_t count = 0;
+    EACH (const Edit, edit, edits)
+        count += edit->kind == EDIT_INSERT ? 2 : 1;
+    return count;
+}
+
+static EditList edits_keep(Arena *arena, const EditList *edits) {
+    const EditList copy = edits_copy(arena, edits);
+    EACH (Edit, edit, &copy) {
+        const size_t width = edit->table->columns.count + 1;
+        Value *seeded = edit->seeded ? NEW_ARRAY(arena, Value, width) : NULL;
+        for (size_t c = 0; c < width; c++) {
+            edit->row[c] = value_copy(arena, edit->row[c]);
+            if (seeded)
+                seeded[c] = value_copy(arena, edit->seeded[c]);
+        }
+        edit->seeded = seeded;
+    }
+    return copy;
+}
+
+static bool is_reported(const Hunt *hunt, const Fault *fault) {
+    EACH (const Finding, finding, &hunt->search->result->findings)
+        if (finding->kind == fault->kind && string_equal(finding->subject, fault->subject) &&
+            (finding->regression || !fault->variant || hunt->brief.orphans))
+            return true;
+    return false;
+}
+
+static Catch *catch_for(Hunt *hunt, const Fault *fault) {
+    Arena *arena = hunt->search->arena;
+    EACH (Catch, catch, &hunt->catches)
+        if (fault_same(&catch->fault, fault))
+            return catch;
+    if (hunt->catches.count >= MOST_CATCHES || is_reported(hunt, fault))
+        return NULL;
+    Catch catch = {.fault = *fault};
+    catch.fault.subject = string_copy(arena, fault->subject);
+    catch.fault.variant = fault->variant ? string_copy(arena, fault->variant) : NULL;
+    PUSH(arena, &hunt->catches, catch);
+    return &hunt->catches.items[hunt->catches.count - 1];
+}
+
+/* Another input may shrink further than the first did, so a few are tried. */
+static void pursue(Hunt *hunt, Arena *arena, const Fault *fault, const EditList *edits, const Outcome *outcome) {
+    const bool frugal = hunt->search->task->arm.executor || (hunt->brief.orphans && !hunt->search->task->orphans);
+    Catch *catch = catch_for(hunt, fault);
+    if (!catch || catch->smallest || catch->shrunk >= (frugal ? 1 : MOST_SHRINKS))
+        return;
+    Shrinker shrinker = {&hunt->survey, hunt->trial, hunt->judge, arena, hunt->scratch, fault, *edits, 0};
+    catch->smallest = shrink_to_culprits(&shrinker, outcome);
+    shrink_rows(&shrinker);
+    catch->smallest |= shrinker.edits.count <= 1;
+    if (!catch->shrunk++ || row_count(&shrinker.edits) < row_count(&catch->edits))
+        catch->edits = edits_keep(hunt->search->arena, &shrinker.edits);
+}
+
+void hunt_note_exhaustion(Hunt *hunt, const StepFailure *failure) {
+    Search *search = hunt->search;
+    const Arm *arm = &search->task->arm;
+    const Step *step = arm->executor ? NULL : &arm->steps.items[failure->step];
+    const bool refused = failure->status == DB_REFUSED;
+    hunt->exhausted = true;
+    PUSH(search->arena, &search->result->gaps,
+         (Gap){step ? step->file : arm->executor->file, step ? step->line : 0,
+               string_format(search->arena, step ? "This statement was not run to its end: %s."
+                                                 : "The migration command could not be run: %s.", failure->message),
+               refused ? "A migration is checked in a sandbox. Take the statement out of it, or accept the file as unchecked."
+               : step  ? "Make the statement finish on a small database, or accept the file as unchecked."
+                       : "Check the `command` setting."});
+}
+
+static OutcomeKind hear(Hunt *hunt, Arena *arena, const EditList *edits) {
+    SearchResult *result = hunt->search->result;
+    const Outcome outcome = trial_run(hunt->trial, arena, &(Input){.edits = *edits});
+    if (outcome.kind == OUTCOME_ILLEGAL)
+        return outcome.kind;
+    result->databases++;
+    for (size_t t = 0; t < hunt->survey.count; t++) {
+        const size_t rows = judge_rows_before(hunt->judge, &outcome, t)->count;
+        hunt->filled[t] |= rows > 0;
+        result->rows += rows;
+    }
+    hunt->aborted |= outcome.kind == OUTCOME_ABORTED;
+    if (outcome.kind == OUTCOME_ABORTED && outcome.failure.status >= DB_REFUSED)
+        hunt_note_exhaustion(hunt, &outcome.failure);
+    const FaultList faults = judge_outcome(hunt->judge, arena, &outcome);
+    EACH (const Fault, fault, &faults)
+        pursue(hunt, arena, fault, edits, &outcome);
+    return outcome.kind;
+}
+
+/* The rows of a candidate that aborts, or is illegal, may still show something in smaller company. */
+static void try_candidate(Hunt *hunt, Arena *arena, Style style, Random *random) {
+    EditList edits = candidate_make(&hunt->survey, hunt->trial, arena, style, random_next(random));
+    const size_t rescues = hunt->search->task->arm.executor ? 1 : RESCUES;
+    for (size_t rescue = 0; hear(hunt, arena, &edits) != OUTCOME_MIGRATED && rescue < rescues &&
+                            edits.count > 2 && !hunt->exhausted; rescue++) {
+        bool *marks = NEW_ARRAY(arena, bool, edits.count);
+        const size_t run = edits.count / 3 + 1;
+        const size_t first = random_below(random, edits.count - run + 1);
+        for (size_t i = 0; i < run; i++)
+            marks[first + i] = true;
+        edits_keep_parents(&hunt->survey, &edits, marks, false);
+        for (size_t i = 0; i < edits.count; i++)
+            marks[i] = !marks[i];
+        edits = edits_without(&hunt->survey, arena, &edits, marks);
+    }
+}
+
+static size_t budget_of(const Hunt *hunt) {
+    enum { OUTSIDE_SHARE = 12, ORPHAN_SHARE = 24, ROUTINE_SHARE = 16 };
+    const SearchTask *task = hunt->search->task;
+    bool wanted = false;
+    bool keen = false;
+    for (size_t t = 0; t < hunt->survey.count; t++) {
+        wanted |= hunt->survey.plots[t].wanted;
+        keen |= hunt->survey.plots[t].keen;
+    }
+    size_t share = 1;
+    if (hunt->brief.orphans && !task->orphans)
+        share = ORPHAN_SHARE;
+    else if (task->arm.executor)
+        share = OUTSIDE_SHARE;
+    else if (!keen && !hunt->aborted)
+        share = ROUTINE_SHARE; /* no statement looks at a value */
+    return wanted ? (task->budget + share - 1) / share * (hunt->aborted && share == 1 ? 2 : 1) : 0;
+}
+
+/* A table whose rows are hard to make gets some candidates of its own. */
+static void insist(Hunt *hunt, Arena *arena, Random *random) {
+    enum { TRIES = 6 };
+    size_t turn = 0;
+    for (size_t t = 0; t < hunt->survey.count; t++) {
+        if (!hunt->survey.plots[t].wanted || !hunt->survey.plots[t].fillable)
+            continue;
+        for (size_t i = 0; i < TRIES && !hunt->filled[t] && !hunt->exhausted; i++) {
+            arena_clear(arena);
+            try_candidate(hunt, arena,
+                          (Style){.rows = 2, .turn = turn, .odd = 40, .aimed = 50, .nulls = i % 2 ? 50 : 0, .columns = 100},
+                          random);
+        }
+        turn++;
+    }
+}
+
+bool hunt_run(Hunt *hunt, Error *error) {
+    const Search *search = hunt->search;
+    hunt->survey = (Survey){.arena = search->arena, .db = trial_rehearse(hunt->trial), .deploy = search->deploy};
+    hunt->filled = NEW_ARRAY(search->arena, bool, search->deploy->before.tables.count);
+    if (!survey_make(&hunt->survey, search->task, &hunt->brief, &search->slice, error))
+        return false;
+    Arena *arena = arena_new();
+    Random random = {search->task->seed};
+    if (!hunt->brief.orphans)
+        hear(hunt, arena, &(EditList){0});
+    for (size_t number = 0; number < budget_of(hunt) && !hunt->exhausted; number++) {
+        arena_clear(arena);
+        try_candidate(hunt, arena, style_of(hunt, number, &random), &random);
+    }
+    if (!hunt->brief.orphans)
+        insist(hunt, arena, &random);
+    arena_free(arena);
+    return true;
+}

@@ -1,0 +1,51 @@
+/* One pass of the search: a judge, the candidates that it hears, and the witnesses it keeps. */
+#ifndef SQLWITNESS_SEARCH_HUNT_H
+#define SQLWITNESS_SEARCH_HUNT_H
+
+#include "shrink.h"
+
+/* What the passes of one search share. */
+typedef struct {
+    Arena *arena;
+    const SearchTask *task;
+    Deploy *deploy;
+    Slice slice;
+    SearchResult *result;
+    const char *schema; /* a dump of the base, once a replay needs it */
+    size_t *seeded;     /* rows of each old table in the base, once a witness needs them */
+    bool saved_orphans; /* saved inputs run in the pass that allows orphans */
+} Search;
+
+/* A fault, and the smallest input that shows it so far. */
+typedef struct {
+    Fault fault;
+    EditList edits;
+    bool smallest;
+    size_t shrunk; /* how many inputs were shrunk for it */
+} Catch;
+
+typedef struct {
+    Search *search;
+    Brief brief;
+    Judge *judge;
+    Trial *trial; /* on the slice */
+    Trial *full;  /* on the whole schema; opened for the first witness */
+    Survey survey;
+    Arena *scratch;
+    LIST(Catch) catches;
+    bool *filled; /* for each old table */
+    bool aborted; /* some candidate did */
+    bool exhausted;
+} Hunt;
+
+/* hunt.c: tries candidates, and shrinks what they show. */
+bool hunt_run(Hunt *hunt, Error *error);
+void hunt_note_exhaustion(Hunt *hunt, const StepFailure *failure);
+
+/* confirm.c: replays an input from its SQL on the whole schema. Each adds what it finds. */
+bool confirm_catch(Hunt *hunt, Catch *catch, Error *error);
+bool confirm_saved(Hunt *hunt, const SavedInput *saved, Error *error);
+/* Gives a finding its witness's size and its replay. `outcome` is NULL where it has no input. */
+void confirm_finish(Hunt *hunt, const Outcome *outcome, Finding *finding);
+
+#endif

@@ -1,0 +1,84 @@
+/* What the generator knows about each table before it makes a row. */
+#ifndef SQLWITNESS_SEARCH_PLOT_H
+#define SQLWITNESS_SEARCH_PLOT_H
+
+#include "field.h"
+#include "slice.h"
+
+/* A condition on one row, as a tree of AND and OR over tests that SQLite evaluates. */
+typedef struct Predicate {
+    bool any; /* of its parts, not all */
+    LIST(struct Predicate) parts;
+    IndexList columns;
+    Query *test;     /* of a leaf */
+    Query *formula;  /* where a leaf says `column = expression`: that expression */
+    size_t defined;  /* and that column */
+    bool looks_out;  /* it has a subquery, so other rows decide too */
+} Predicate;
+
+typedef LIST(Predicate) PredicateList;
+
+/* A foreign key that can be met. */
+typedef struct {
+    size_t parent;
+    IndexList columns, targets;
+    bool optional;
+} Reference;
+
+/* An assumption that other rows decide, which is met once all rows are there. */
+typedef struct {
+    Predicate predicate;
+    Span where;
+    Query *violators;
+} LateRule;
+
+typedef struct {
+    size_t index;
+    const Table *table;
+    bool fillable; /* it is in the slice, and holds data of its own */
+    bool wanted, keen;
+    bool rowid_matters;
+    Field *fields;
+    IndexList keen_columns;
+    LIST(Reference) references;
+    PredicateList rules; /* CHECKs and assumptions */
+    PredicateList aims;  /* the conditions of the migration and the promises */
+    LIST(LateRule) late_rules;
+    size_t twins; /* made so far; each takes the next variant */
+    Query *select;
+    Rows seeded;
+} Plot;
+
+typedef struct {
+    Arena *arena;
+    Db *db; /* where predicates are evaluated */
+    const Deploy *deploy;
+    Plot *plots; /* for each old table */
+    size_t count;
+    StringList separators; /* that the SQL joins values with */
+} Survey;
+
+/* survey.c. Fails on an assumption that does not compile. */
+bool survey_make(Survey *survey, const SearchTask *task, const Brief *brief, const Slice *slice,
+                 Error *error);
+
+/* clues.c: gives each mentioned column what the SQL around its name says. With `aiming`, the SQL
+ * is the deploy's or a promise's, and its conditions become aims. */
+void clues_gather(Survey *survey, Span sql, const MentionList *mentions, bool aiming);
+/* Gives the columns of an INSERT ... VALUES the keys that it writes, which may be taken. */
+void clues_gather_seeds(Survey *survey, const Statement *statement);
+void fields_pair(Survey *survey, Peer one, Peer other);
+
+/* predicate.c */
+typedef enum {
+    PREDICATE_CHECK,      /* NULL passes */
+    PREDICATE_ASSUMPTION, /* NULL fails */
+    PREDICATE_AIM,        /* and whatever is about other tables is left out */
+} PredicateKind;
+
+/* Returns false where no part of it is about this table's row. */
+bool predicate_build(const Survey *survey, size_t table, Span condition,
+                     const MentionList *mentions, PredicateKind kind, Predicate *predicate);
+bool predicate_holds(const Predicate *predicate, Arena *arena, const Value *row);
+
+#endif

@@ -1,0 +1,64 @@
+#include "replay.h"
+
+static void add_statements(Text *text, const char *sql) {
+    const SqlStatementList statements = sql_split(text->arena, sql ? sql : "", 1);
+    EACH (const SqlStatement, statement, &statements)
+        text_format(text, "%s\n", sql_for_shell(text->arena, statement->sql));
+}
+
+/* A name that fails an INSERT, so that the shell prints it and exits with an error. */
+static void add_verdict(Text *text, const Finding *finding, const char *rows) {
+    Arena *arena = text->arena;
+    const char *name = string_format(arena, "sqlwitness %s %s", kind_name(finding->kind), finding->subject);
+    add_statements(text, string_format(arena, "CREATE TEMP TABLE sqlwitness_verdict (fault CONSTRAINT %s CHECK (0))",
+                                       sql_name(arena, name)));
+    add_statements(text, string_format(arena, "INSERT INTO sqlwitness_verdict SELECT 1%s", rows));
+}
+
+static void add_test(Text *text, const Finding *finding) {
+    Arena *arena = text->arena;
+    const SqlStatementList probe = sql_split(arena, finding->probe ? finding->probe : "", 1);
+    if (!probe.count)
+        return;
+    const Span tokens = sql_tokens(arena, probe.items[0].sql);
+    text_add(text, "\n-- The test\n");
+    if (finding->probe_rejects) {
+        text_add(text, "PRAGMA foreign_keys = ON;\n");
+        add_statements(text, probe.items[0].sql);
+        add_verdict(text, finding, "");
+    } else if (token_in(tokens.begin, "SELECT WITH VALUES")) {
+        add_verdict(text, finding, string_format(arena, " FROM (\n%s\n)", probe.items[0].sql));
+    } else {
+        add_statements(text, probe.items[0].sql);
+    }
+}
+
+static void add_connection(Text *text, const Driver *driver) {
+    text_format(text, "PRAGMA foreign_keys = %s;\n", driver->foreign_keys ? "ON" : "OFF");
+    if (driver->legacy_alter_table)
+        text_add(text, "PRAGMA legacy_alter_table = ON;\n");
+    if (!driver->double_quoted_strings)
+        text_add(text, ".dbconfig dqs_ddl off\n.dbconfig dqs_dml off\n");
+}
+
+const char *replay_script(Arena *arena, const Arm *arm, size_t steps, const char *schema,
+                          const Finding *finding) {
+    Text text = {.arena = arena};
+    text_add(&text, "-- Run with: sqlite3 :memory: < this-file. It ends with an error where the fault shows.\n"
+                    ".bail on\n.dbconfig dqs_ddl on\n.dbconfig dqs_dml on\nPRAGMA foreign_keys = OFF;\n");
+    text_format(&text, "\n-- The schema before the migration\n%s\n-- The witness\n", schema);
+    add_statements(&text, finding->witness.sql);
+    add_statements(&text, finding->snapshot);
+    text_add(&text, "\n-- The migration, as its runner applies it\n");
+    add_connection(&text, arm->driver);
+    for (size_t i = 0; i < steps; i++) {
+        if (arm->steps.items[i].kind == STEP_REFUSED) {
+            text_add(&text, "-- Here the runner refuses to go on.\n");
+            add_verdict(&text, finding, "");
+            break;
+        }
+        add_statements(&text, arm->steps.items[i].sql);
+    }
+    add_test(&text, finding);
+    return text_string(&text);
+}

@@ -1,0 +1,228 @@
+/* The passes of a search. Promises with different assumptions have different legal databases, so
+ * each set of assumptions gets a pass, and so do databases with orphans. */
+#include "hunt.h"
+
+static bool same_assumptions(const AssumptionList *left, const AssumptionList *right) {
+    for (int side = 0; side < 2; side++)
+        EACH (const Assumption, one, side ? right : left) {
+            bool found = false;
+            EACH (const Assumption, other, side ? left : right)
+                found |= name_equal(one->table, other->table) && string_equal(one->where, other->where);
+            if (!found)
+                return false;
+        }
+    return true;
+}
+
+typedef LIST(Brief) BriefList;
+
+static BriefList plan_passes(const Search *search) {
+    Arena *arena = search->arena;
+    const SearchTask *task = search->task;
+    const Deploy *deploy = search->deploy;
+    const Brief common = {.deploy = deploy, .watched = search->slice.watched, .built_in = true,
+                          .assumptions = task->assumptions, .runner = task->runner,
+                          .foreign_keys_hint = task->foreign_keys_hint};
+    BriefList passes = {0};
+    PUSH(arena, &passes, common);
+    if (deploy->failed)
+        return passes;
+    EACH (const Rule, rule, &task->rules) {
+        size_t pass = 0;
+        while (pass < passes.count && !same_assumptions(&passes.items[pass].assumptions, &rule->assumptions))
+            pass++;
+        if (pass == passes.count) {
+            PUSH(arena, &passes, common);
+            passes.items[pass].built_in = false;
+            passes.items[pass].assumptions = rule->assumptions;
+        }
+        PUSH(arena, &passes.items[pass].rules, *rule);
+    }
+    bool has_parents = false;
+    for (size_t t = 0; t < deploy->before.tables.count; t++)
+        has_parents |= search->slice.keen[t] && deploy->before.tables.items[t].foreign_keys.count;
+    if (has_parents && (task->orphans || !task->arm.executor)) {
+        PUSH(arena, &passes, common);
+        passes.items[passes.count - 1].orphans = true;
+    }
+    return passes;
+}
+
+static bool is_for(const Hunt *hunt, const SavedInput *saved) {
+    EACH (const Rule, rule, &hunt->brief.rules)
+        if (saved->kind == KIND_PROMISE_BROKEN && string_equal(rule->name, saved->subject))
+            return true;
+    return saved->kind != KIND_PROMISE_BROKEN && hunt->brief.built_in &&
+           hunt->brief.orphans == hunt->search->saved_orphans;
+}
+
+static void take_opinion(Hunt *hunt, Opinion *opinion) {
+    Search *search = hunt->search;
+    SearchResult *result = search->result;
+    EACH (Finding, finding, &opinion->findings) {
+        EACH (const SavedInput, saved, &search->task->saved)
+            if (saved->kind == finding->kind && name_equal(saved->subject, finding->subject))
+                finding->regression = saved->name;
+        confirm_finish(hunt, NULL, finding);
+        if (search->task->budget || finding->regression)
+            PUSH(search->arena, &result->findings, *finding);
+    }
+    for (size_t i = 0; search->task->budget && i < opinion->notices.count; i++)
+        PUSH(search->arena, &result->notices, opinion->notices.items[i]);
+    for (size_t i = 0; search->task->budget && i < opinion->gaps.count; i++)
+        PUSH(search->arena, &result->gaps, opinion->gaps.items[i]);
+}
+
+static void report_tables(const Hunt *hunt) {
+    const Search *search = hunt->search;
+    Finding place = {0};
+    finding_place(search->deploy, &place, NONE);
+    for (size_t t = 0; t < hunt->survey.count; t++) {
+        const Plot *plot = &hunt->survey.plots[t];
+        if (hunt->filled[t])
+            names_add(search->arena, &search->result->tables, plot->table->name);
+        else if (plot->wanted && plot->fillable && !hunt->exhausted)
+            PUSH(search->arena, &search->result->gaps,
+                 (Gap){place.migration, 0,
+                       string_format(search->arena, "No legal row could be made for %s, so nothing about its rows was checked.",
+                                     as_code(search->arena, plot->table->name)),
+                       "Add an `assume` that spells out what its rows look like, or accept the file as unchecked."});
+    }
+}
+
+static bool conduct(Hunt *hunt, Error *error) {
+    Search *search = hunt->search;
+    const bool first = hunt->brief.built_in && !hunt->brief.orphans;
+    Opinion opinion = {0};
+    EACH (const SavedInput, saved, &search->task->saved)
+        if (is_for(hunt, saved) && !confirm_saved(hunt, saved, error))
+            return false;
+    if (first) {
+        judge_schema(hunt->judge, search->arena, &opinion);
+        search->result->flows = judge_flows(hunt->judge, search->arena);
+        take_opinion(hunt, &opinion);
+    }
+    if (!search->task->budget)
+        return true;
+    hunt->trial = trial_open(&search->slice.arm, judge_probes(hunt->judge), error);
+    if (!hunt->trial || !hunt_run(hunt, error))
+        return false;
+    EACH (Catch, catch, &hunt->catches)
+        if (!confirm_catch(hunt, catch, error))
+            return false;
+    opinion = (Opinion){0};
+    if (!hunt->exhausted)
+        judge_sum_up(hunt->judge, search->arena, &opinion);
+    take_opinion(hunt, &opinion);
+    if (first)
+        report_tables(hunt);
+    return true;
+}
+
+static bool run_passes(Search *search, Error *error) {
+    const BriefList passes = plan_passes(search);
+    bool ran = true;
+    bool exhausted = false;
+    search->saved_orphans = search->task->orphans && passes.items[passes.count - 1].orphans;
+    for (size_t i = 0; ran && !exhausted && i < passes.count; i++) {
+        Hunt hunt = {.search = search, .brief = passes.items[i], .scratch = arena_new()};
+        hunt.judge = judge_new(search->arena, &hunt.brief);
+        ran = conduct(&hunt, error);
+        exhausted = hunt.exhausted;
+        trial_close(hunt.trial);
+        trial_close(hunt.full);
+        arena_free(hunt.scratch);
+    }
+    return ran;
+}
+
+/* What makes a deploy unfit to be called held, whatever the rows. Says whether to search on. */
+static bool screen(Search *search) {
+    const Deploy *deploy = search->deploy;
+    Finding place = {0};
+    if (deploy->failed && deploy->failure.status >= DB_REFUSED) {
+        hunt_note_exhaustion(&(Hunt){.search = search}, &deploy->failure);
+        return false;
+    }
+    if (deploy->failed)
+        search->result->empty_failure = deploy->failure.message;
+    EACH (const Statement, statement, &deploy->statements)
+        if (!place.migration && !deploy->failed && statement->shape.verb == VERB_PRAGMA &&
+            name_equal(statement->shape.name, "writable_schema"))
+            place = (Finding){.migration = statement->step->file, .line = statement->step->line};
+    if (place.migration)
+        PUSH(search->arena, &search->result->gaps,
+             (Gap){place.migration, place.line,
+                   "With `writable_schema` the migration edits the schema behind SQLite's back, so its effect on rows cannot be followed.",
+                   "Rebuild the table instead, or accept the file as unchecked."});
+    if (!deploy->uncommitted)
+        return true;
+    finding_place(deploy, &place, NONE);
+    PUSH(search->arena, &search->result->gaps,
+         (Gap){place.migration, place.line, "The migration ends inside a transaction, so none of it would last.",
+               "End it with `COMMIT`."});
+    return false;
+}
+
+/* Runs one candidate of distinct values, to see where an executor puts them. */
+static bool trace_executor(Search *search, Error *error) {
+    Arena *arena = search->arena;
+    Deploy *deploy = search->deploy;
+    const size_t old_tables = deploy->before.tables.count;
+    ProbeList probes = {0};
+    EACH (const Table, table, &deploy->before.tables)
+        PUSH(arena, &probes, (Probe){PROBE_READ, MOMENT_BEFORE, table_rows_sql(arena, table)});
+    bool vanished = false;
+    for (size_t l = 0; l < deploy->tables.count; l++) {
+        const LiveTable *live = deploy->tables.items[l];
+        const Table *table = schema_table(&deploy->after, live->name);
+        size_t standing = 0;
+        EACH (const LiveColumn, column, &live->columns)
+            standing += table && column->base_column != NONE;
+        vanished |= l < old_tables && standing < deploy->before.tables.items[l].columns.count;
+        PUSH(arena, &probes, (Probe){PROBE_READ, MOMENT_AFTER, table ? table_rows_sql(arena, table) : "SELECT 1 WHERE 0"});
+    }
+    if (!vanished)
+        return true;
+    Trial *trial = trial_open(&search->task->arm, &probes, error);
+    Survey survey = {.arena = arena, .db = trial ? trial_rehearse(trial) : NULL, .deploy = deploy};
+    const Brief brief = {.assumptions = search->task->assumptions};
+    const bool surveyed = trial && survey_make(&survey, search->task, &brief, &search->slice, error);
+    if (surveyed) {
+        const Input input = {candidate_make(&survey, trial, arena, (Style){.rows = 5, .tables = 100, .fresh_parents = 100}, 0), NULL};
+        const Outcome outcome = trial_run(trial, arena, &input);
+        Rows *rows = NEW_ARRAY(arena, Rows, probes.count);
+        for (size_t i = 0; i < probes.count; i++)
+            rows[i] = outcome.answers[i].rows;
+        deploy_trace(arena, deploy, rows, rows + old_tables);
+    }
+    trial_close(trial);
+    return surveyed;
+}
+
+/* A slice on which the deploy cannot even run lacks something that no name pointed to. */
+static void check_slice(Search *search) {
+    Error error;
+    StepFailure failure;
+    const Arm *arm = &search->slice.arm;
+    if (arm->base.bytes == search->task->arm.base.bytes)
+        return;
+    Db *db = db_open(arm->driver, &arm->base, &error);
+    if (!db || !steps_run(db, search->arena, &arm->steps, &failure))
+        search->slice.arm = search->task->arm;
+    db_close(db);
+}
+
+bool search_run(Arena *arena, const SearchTask *task, SearchResult *result, Error *error) {
+    Search search = {.arena = arena, .task = task, .deploy = NEW(arena, Deploy), .result = result};
+    *result = (SearchResult){0};
+    bool ran = deploy_study(arena, &task->arm, search.deploy, error);
+    if (ran && screen(&search)) {
+        search.slice = slice_cut(arena, task, search.deploy);
+        check_slice(&search);
+        ran = (!task->arm.executor || search.deploy->failed || trace_executor(&search, error)) &&
+              run_passes(&search, error);
+    }
+    deploy_close(search.deploy);
+    return ran;
+}

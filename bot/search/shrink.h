@@ -1,0 +1,41 @@
+/* Makes a database that shows a fault as small and as plain as it can be. */
+#ifndef SQLWITNESS_SEARCH_SHRINK_H
+#define SQLWITNESS_SEARCH_SHRINK_H
+
+#include "forge.h"
+
+typedef struct {
+    Survey *survey;
+    Trial *trial;
+    Judge *judge;
+    Arena *arena;   /* holds `edits` */
+    Arena *scratch; /* cleared by each attempt */
+    const Fault *fault;
+    EditList edits; /* always shows the fault */
+    size_t attempts;
+} Shrinker;
+
+/* A cell that the fault needs as it is. */
+typedef struct {
+    size_t edit, column;
+} TellingCell;
+
+typedef LIST(TellingCell) TellingCells;
+
+/* shrink.c */
+/* Takes `edits` if they show the fault too, and says whether they do. */
+bool shrink_try(Shrinker *shrinker, const EditList *edits);
+/* Starts from the rows that the fault names in `outcome`. Says whether those rows and the parents
+ * that they require are all that is left, so that no witness can be smaller. */
+bool shrink_to_culprits(Shrinker *shrinker, const Outcome *outcome);
+/* Until no row can be removed. */
+void shrink_rows(Shrinker *shrinker);
+
+/* simplify.c */
+TellingCells shrink_values(Shrinker *shrinker);
+
+/* assume.c: where the finding rests on odd data, the assumption that rules it out. */
+void suggest_assumption(const Shrinker *shrinker, const TellingCells *cells, Arena *arena,
+                        Finding *finding);
+
+#endif

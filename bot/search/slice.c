@@ -1,0 +1,243 @@
+#include "slice.h"
+
+typedef struct {
+    Arena *arena;
+    const Deploy *deploy;
+    Slice slice;
+    bool *included; /* for each schema object */
+    IndexList queue;
+} Cutter;
+
+static void include(Cutter *cutter, const char *name) {
+    const ObjectList *objects = &cutter->deploy->before.objects;
+    for (size_t i = 0; i < objects->count; i++) {
+        const SchemaObject *object = &objects->items[i];
+        if (!cutter->included[i] && (name_equal(object->table, name) || name_equal(object->name, name))) {
+            cutter->included[i] = true;
+            PUSH(cutter->arena, &cutter->queue, i);
+        }
+    }
+}
+
+static void include_mentioned(Cutter *cutter, Span span) {
+    StringList seen = {0};
+    for (const Token *token = span.begin; token < span.end; token++) {
+        /* Old schemas and pragmas name tables in single quotes too. */
+        const bool named = token_is_name(token) ||
+                           (token->kind == TOKEN_STRING && token_in(token - 1, "TABLE INTO FROM UPDATE EXISTS ON REFERENCES = ("));
+        const char *name = named ? token_value(cutter->arena, token) : NULL;
+        if (name && (seen.count > 100 || names_add(cutter->arena, &seen, name)))
+            include(cutter, name);
+    }
+}
+
+static bool is_key_column(const Table *table, const char *name) {
+    EACH (const UniqueKey, key, &table->unique_keys)
+        if (indexes_contain(&key->columns, table_column(table, name)))
+            return true;
+    return table_column(table, name) == NONE;
+}
+
+/* Whether rows of the table may go, or their keys change, which its children would notice. */
+static bool is_disturbed(const Deploy *deploy, size_t index) {
+    const LiveTable *live = deploy->tables.items[index];
+    const Table *table = &deploy->before.tables.items[index];
+    if (deploy->reach[index] != REACH_CHANGED)
+        return false;
+    for (size_t step = 0; step < deploy->statements.count; step++) {
+        const Statement *statement = &deploy->statements.items[step];
+        if (statement->target == live &&
+            (statement->shape.verb == VERB_DROP || statement->shape.conflict == CONFLICT_REPLACE))
+            return true;
+        EACH (const Access, access, &statement->description.accesses)
+            if (name_equal(access->table, live_name_at(live, step)) &&
+                (access->kind == ACCESS_DELETE ||
+                 (access->kind == ACCESS_UPDATE && is_key_column(table, access->column))))
+                return true;
+    }
+    return false;
+}
+
+static void want_children(Cutter *cutter, const Table *parent, bool cascades) {
+    const Schema *schema = &cutter->deploy->before;
+    for (size_t t = 0; t < schema->tables.count; t++)
+        EACH (const ForeignKey, key, &schema->tables.items[t].foreign_keys) {
+            if (!name_equal(key->parent, parent->name) || cutter->slice.wanted[t])
+                continue;
+            cutter->slice.wanted[t] = true;
+            if (cascades && string_equal(key->on_delete, "CASCADE"))
+                want_children(cutter, &schema->tables.items[t], cascades);
+        }
+}
+
+static void want_read(Cutter *cutter, const char *sql, bool after) {
+    const Deploy *deploy = cutter->deploy;
+    Description description;
+    if (!sql)
+        return;
+    include_mentioned(cutter, sql_tokens(cutter->arena, sql));
+    db_describe(after ? deploy->after_db : deploy->before_db, cutter->arena, sql, &description);
+    EACH (const Access, access, &description.accesses) {
+        const size_t old = deploy_old_table(deploy, access->table);
+        const LiveTable *live = after ? deploy_live_table(deploy, access->table) : NULL;
+        if (old != NONE)
+            cutter->slice.wanted[old] = cutter->slice.keen[old] = true;
+        if (live)
+            EACH (const size_t, source, &live->sources)
+                cutter->slice.wanted[*source] = cutter->slice.keen[*source] = true;
+    }
+}
+
+static void want_tables(Cutter *cutter, const SearchTask *task) {
+    const Deploy *deploy = cutter->deploy;
+    const size_t count = deploy->before.tables.count;
+    bool cascades = false;
+    EACH (const Statement, statement, &deploy->statements) {
+        cascades |= statement->foreign_keys;
+        include_mentioned(cutter, statement->shape.all);
+        EACH (const Mention, mention, &statement->mentions)
+            cutter->slice.keen[mention->table] |=
+                deploy->reach[mention->table] >= REACH_READ && statement->shape.verb != VERB_DROP &&
+                (statement->shape.verb == VERB_CREATE ||
+                 span_mentions(statement->shape.all, mention->name) || span_has(statement->shape.all, "*"));
+        if (statement->target && statement->target->base_table != NONE &&
+            statement->shape.verb >= VERB_INSERT && statement->shape.verb <= VERB_DELETE)
+            cutter->slice.keen[statement->target->base_table] = true;
+    }
+    for (size_t t = 0; t < count; t++)
+        if (is_disturbed(deploy, t))
+            want_children(cutter, &deploy->before.tables.items[t], cascades);
+    for (size_t t = 0; t < count; t++) {
+        cutter->slice.wanted[t] |= deploy->reach[t] >= REACH_ALTERED;
+        cutter->slice.keen[t] |= deploy->arm->executor != NULL;
+    }
+    EACH (const Rule, rule, &task->rules)
+        if (!rule_is_unaffected(cutter->arena, deploy, rule)) {
+            want_read(cutter, rule->before, false);
+            want_read(cutter, rule->after, true);
+            want_read(cutter, rule->fallback_after, true);
+        }
+    /* A new full-text index must cover the rows that its table has already. */
+    EACH (const SchemaObject, object, &deploy->after.objects) {
+        const Table *index = object->kind == OBJECT_TABLE ? schema_table(&deploy->after, object->name) : NULL;
+        if (!index || !table_is_full_text(index))
+            continue;
+        const LiveTable *live = deploy_live_table(deploy, index->name);
+        if (live->base_table != NONE && deploy->reach[live->base_table] < REACH_CHANGED)
+            continue;
+        const char *content = table_option(cutter->arena, index, "content");
+        if (content && *content)
+            want_read(cutter, string_format(cutter->arena, "SELECT * FROM %s", sql_name(cutter->arena, content)), true);
+        EACH (const SchemaObject, trigger, &deploy->after.objects)
+            if (trigger->kind == OBJECT_TRIGGER && name_contains(trigger->sql, index->name))
+                want_read(cutter, string_format(cutter->arena, "SELECT * FROM %s", sql_name(cutter->arena, trigger->table)), true);
+    }
+}
+
+/* Views and full-text indexes of a changed table, which no statement has to name. */
+static void include_dependants(Cutter *cutter, const char *table) {
+    EACH (const SchemaObject, object, &cutter->deploy->before.objects)
+        if ((object->kind == OBJECT_VIEW || string_starts(object->sql, "CREATE VIRTUAL")) &&
+            name_contains(object->sql, table))
+            include(cutter, object->name);
+}
+
+static void include_assumed(Cutter *cutter, const AssumptionList *assumptions) {
+    EACH (const Assumption, assumption, assumptions)
+        include_mentioned(cutter, sql_tokens(cutter->arena, assumption->where));
+}
+
+static void close_over(Cutter *cutter) {
+    const Schema *schema = &cutter->deploy->before;
+    for (size_t i = 0; i < cutter->queue.count; i++) {
+        const SchemaObject *object = &schema->objects.items[cutter->queue.items[i]];
+        const Table *table = object->kind == OBJECT_TABLE ? schema_table(schema, object->name) : NULL;
+        include(cutter, object->table);
+        if (table && !table->module) {
+            EACH (const ForeignKey, key, &table->foreign_keys)
+                include(cutter, key->parent);
+        } else if (object->kind != OBJECT_INDEX) {
+            include_mentioned(cutter, sql_tokens(cutter->arena, object->sql));
+        }
+    }
+}
+
+/* Leaves the full base in place where a part of it would not stand alone. */
+static bool build_base(Cutter *cutter, const Schema *part) {
+    Arena *arena = cutter->arena;
+    Arm *arm = &cutter->slice.arm;
+    Driver lenient = *arm->driver;
+    Error error;
+    lenient.foreign_keys = lenient.alter_column = false;
+    lenient.double_quoted_strings = true;
+    const char *sql = db_dump_part(cutter->deploy->before_db, arena, part, &error);
+    Db *db = sql ? db_open(&lenient, NULL, &error) : NULL;
+    const bool built = db && db_run(db, "PRAGMA page_size = 1024; BEGIN") == DB_OK &&
+                       db_run(db, sql) == DB_OK && db_run(db, "COMMIT") == DB_OK;
+    if (built) {
+        const Image image = db_image(db);
+        arm->base = (Image){arena_clone(arena, image.bytes, image.size, image.size, 1), image.size};
+    }
+    db_close(db);
+    return built;
+}
+
+/* sqlite_sequence exists only once some table has AUTOINCREMENT. */
+static void include_counters(Cutter *cutter, const SearchTask *task) {
+    bool in_steps = false;
+    bool in_rules = false;
+    EACH (const Step, step, &task->arm.steps)
+        in_steps |= step->sql && name_contains(step->sql, "sqlite_sequence");
+    EACH (const Table, table, &cutter->deploy->before.tables) {
+        const size_t index = deploy_old_table(cutter->deploy, table->name);
+        EACH (const Rule, rule, &task->rules)
+            if (table->autoincrement && name_contains(rule->after, "sqlite_sequence")) {
+                in_rules = true;
+                cutter->slice.keen[index] |= cutter->deploy->reach[index] >= REACH_ALTERED ||
+                                             name_contains(rule->after, table->name);
+                cutter->slice.wanted[index] |= cutter->slice.keen[index];
+            }
+        if (table->autoincrement && (in_steps || in_rules))
+            include(cutter, table->name);
+        in_steps &= !table->autoincrement;
+    }
+}
+
+Slice slice_cut(Arena *arena, const SearchTask *task, const Deploy *deploy) {
+    const Schema *schema = &deploy->before;
+    const size_t count = schema->tables.count;
+    Cutter cutter = {arena, deploy,
+                     {NEW_ARRAY(arena, bool, count), NEW_ARRAY(arena, bool, count),
+                      NEW_ARRAY(arena, bool, count), task->arm},
+                     NEW_ARRAY(arena, bool, schema->objects.count), {0}};
+    if (!deploy->failed)
+        want_tables(&cutter, task);
+    include_counters(&cutter, task);
+    for (size_t t = 0; t < count; t++) {
+        if (cutter.slice.wanted[t] || deploy->reach[t] || deploy->failed)
+            include(&cutter, schema->tables.items[t].name);
+        if (deploy->reach[t] >= REACH_ALTERED)
+            include_dependants(&cutter, schema->tables.items[t].name);
+    }
+    include_assumed(&cutter, &task->assumptions);
+    EACH (const Rule, rule, &task->rules)
+        include_assumed(&cutter, &rule->assumptions);
+    close_over(&cutter);
+
+    Schema part = {0};
+    for (size_t i = 0; i < schema->objects.count; i++) {
+        const SchemaObject *object = &schema->objects.items[i];
+        if (!cutter.included[i])
+            continue;
+        PUSH(arena, &part.objects, *object);
+        if (object->kind != OBJECT_TABLE)
+            continue;
+        const size_t t = deploy_old_table(deploy, object->name);
+        PUSH(arena, &part.tables, schema->tables.items[t]);
+        cutter.slice.watched[t] = names_find(&task->runner_tables, object->name) == NONE;
+        cutter.slice.wanted[t] &= cutter.slice.watched[t];
+    }
+    if (!task->arm.executor && part.objects.count < schema->objects.count)
+        build_base(&cutter, &part);
+    return cutter.slice;
+}

@@ -1,0 +1,225 @@
+/* One connection stays open to load inputs, so that its schema is parsed once. Each migration runs
+ * on a fresh connection to a copy of its bytes, as it would in production. */
+#include "edit.h"
+#include "steps.h"
+
+typedef struct {
+    const Table *table;
+    Query *query;
+} Inserter;
+
+struct Trial {
+    Arena *arena;
+    const Arm *arm;
+    const ProbeList *probes;
+    Driver loading; /* the arm's driver, with foreign keys off */
+    Db *loader;
+    Query *begin, *commit;
+    Query **prepared; /* for each probe that reads before the deploy */
+    LIST(Inserter) inserters;
+};
+
+/* One run. */
+typedef struct {
+    Trial *trial;
+    Arena *arena;
+    const ProbeList *probes;
+    Outcome outcome;
+} Run;
+
+Trial *trial_open(const Arm *arm, const ProbeList *probes, Error *error) {
+    Arena *arena = arena_new();
+    Trial *trial = NEW(arena, Trial);
+    *trial = (Trial){.arena = arena, .arm = arm, .probes = probes, .loading = *arm->driver};
+    trial->loading.foreign_keys = false;
+    trial->loader = db_open(&trial->loading, &arm->base, error);
+    if (trial->loader) {
+        trial->begin = db_prepare(trial->loader, "BEGIN");
+        trial->commit = db_prepare(trial->loader, "COMMIT");
+    }
+    if (!trial->begin || !trial->commit) {
+        trial_close(trial);
+        return NULL;
+    }
+    trial->prepared = NEW_ARRAY(arena, Query *, probes->count);
+    return trial;
+}
+
+void trial_close(Trial *trial) {
+    if (!trial)
+        return;
+    db_close(trial->loader);
+    arena_free(trial->arena);
+}
+
+Db *trial_rehearse(Trial *trial) {
+    db_restore(trial->loader, trial->arm->base);
+    query_run(trial->begin, NULL, NULL, NULL);
+    return trial->loader;
+}
+
+static Query *inserter_for(Trial *trial, const Table *table) {
+    EACH (const Inserter, inserter, &trial->inserters)
+        if (inserter->table == table)
+            return inserter->query;
+    Query *query = db_prepare(trial->loader, edit_insert_template(trial->arena, table));
+    if (query)
+        PUSH(trial->arena, &trial->inserters, (Inserter){table, query});
+    return query;
+}
+
+DbStatus trial_apply(Trial *trial, const Edit *edit) {
+    if (edit->kind == EDIT_INSERT) {
+        Query *query = inserter_for(trial, edit->table);
+        return query ? query_run(query, edit->row, NULL, NULL) : DB_FAILED;
+    }
+    Arena *arena = arena_new();
+    const DbStatus status = db_run(trial->loader, edit_sql(arena, edit));
+    arena_free(arena);
+    return status;
+}
+
+static Image image_copy(Arena *arena, Image image) {
+    return (Image){arena_clone(arena, image.bytes, image.size, image.size, 1), image.size};
+}
+
+static void note_status(const Run *run, const Db *db, Answer *answer, DbStatus status) {
+    answer->status = status;
+    answer->answered = status == DB_OK;
+    if (status != DB_OK)
+        answer->message = string_copy(run->arena, db_message(db));
+}
+
+static void ask_write(const Run *run, Db *db, const Probe *probe, Answer *answer) {
+    const Image saved = image_copy(run->arena, db_image(db));
+    const bool enforced = db_enforces_foreign_keys(db);
+    db_enforce_foreign_keys(db, true);
+    note_status(run, db, answer, db_run(db, probe->sql));
+    answer->changes = db_changes(db);
+    db_restore(db, saved);
+    db_enforce_foreign_keys(db, enforced);
+}
+
+static void ask(const Run *run, Db *db, size_t moment) {
+    Trial *trial = run->trial;
+    for (size_t i = 0; i < run->probes->count; i++) {
+        const Probe *probe = &run->probes->items[i];
+        Answer *answer = &run->outcome.answers[i];
+        if (probe->moment != moment)
+            continue;
+        if (probe->kind == PROBE_WRITE) {
+            ask_write(run, db, probe, answer);
+        } else if (db == trial->loader && run->probes == trial->probes) {
+            if (!trial->prepared[i])
+                trial->prepared[i] = db_prepare(db, probe->sql);
+            Query *query = trial->prepared[i];
+            note_status(run, db, answer,
+                        query ? query_run(query, NULL, run->arena, &answer->rows) : DB_FAILED);
+        } else {
+            note_status(run, db, answer, db_query(db, run->arena, probe->sql, &answer->rows));
+        }
+    }
+}
+
+static bool end_with(Run *run, OutcomeKind kind, DbStatus status, const char *message) {
+    run->outcome.kind = kind;
+    run->outcome.failure =
+        (StepFailure){.status = status, .message = string_copy(run->arena, message)};
+    return false;
+}
+
+/* Saved SQL is untrusted: it may only add, change and remove rows. */
+static bool load_sql(Run *run, Db *db, const char *sql) {
+    const SqlStatementList statements = sql_split(run->arena, sql, 1);
+    EACH (const SqlStatement, statement, &statements) {
+        Scanner scanner = {.next = statement->sql};
+        const Token first = sql_scan(&scanner);
+        if (!token_in(&first, "INSERT REPLACE UPDATE DELETE WITH"))
+            return end_with(run, OUTCOME_ILLEGAL, DB_REFUSED,
+                            "a witness holds only INSERT, UPDATE and DELETE");
+        const DbStatus status = db_run(db, statement->sql);
+        if (status != DB_OK)
+            return end_with(run, OUTCOME_ILLEGAL, status, db_message(db));
+    }
+    return true;
+}
+
+static bool load(Run *run, const Input *input) {
+    Trial *trial = run->trial;
+    Db *db = trial_rehearse(trial);
+    if (input->sql && !load_sql(run, db, input->sql))
+        return false;
+    DbStatus status = DB_OK;
+    for (size_t i = 0; status == DB_OK && i < input->edits.count; i++)
+        status = trial_apply(trial, &input->edits.items[i]);
+    if (status == DB_OK)
+        status = query_run(trial->commit, NULL, NULL, NULL);
+    if (status != DB_OK)
+        return end_with(run, OUTCOME_ILLEGAL, status, db_message(db));
+    ask(run, db, MOMENT_BEFORE);
+    for (size_t i = 0; i < run->probes->count; i++) {
+        const Answer *answer = &run->outcome.answers[i];
+        if (run->probes->items[i].kind == PROBE_FORBIDDEN &&
+            (!answer->answered || answer->rows.count))
+            return end_with(run, OUTCOME_ILLEGAL, DB_CONSTRAINT,
+                            "a foreign key or an assumption does not hold");
+    }
+    return true;
+}
+
+static Db *connect(Run *run, Image image) {
+    Error error;
+    Db *db = db_open(run->trial->arm->driver, &image, &error);
+    if (!db)
+        end_with(run, OUTCOME_ABORTED, DB_EXHAUSTED, error.message);
+    return db;
+}
+
+/* Each returns a connection to the migrated database, or NULL. */
+
+static Db *migrate_outside(Run *run, Image before) {
+    const Executor *executor = run->trial->arm->executor;
+    const char *message = "";
+    Image after = {0};
+    const DbStatus status = executor->apply(executor, run->arena, before, &after, &message);
+    if (status == DB_OK)
+        return connect(run, after);
+    end_with(run, OUTCOME_ABORTED, status, message);
+    return NULL;
+}
+
+static Db *migrate_inside(Run *run, Image before) {
+    const StepList *steps = &run->trial->arm->steps;
+    Db *db = connect(run, before);
+    for (Progress progress = {0}; db && progress.next < steps->count;) {
+        ask(run, db, progress.next);
+        if (!steps_advance(db, run->arena, steps, &progress, &run->outcome.failure)) {
+            run->outcome.kind = OUTCOME_ABORTED;
+            db_close(db);
+            return NULL;
+        }
+        run->outcome.changes[progress.next - 1] = db_changes(db);
+    }
+    /* What a migration leaves uncommitted is gone once its runner closes the connection. */
+    if (db && db_in_transaction(db))
+        db_run(db, "ROLLBACK");
+    return db;
+}
+
+Outcome trial_inspect(Trial *trial, Arena *arena, const Input *input, const ProbeList *probes) {
+    Run run = {trial, arena, probes, {.kind = OUTCOME_MIGRATED}};
+    run.outcome.answers = NEW_ARRAY(arena, Answer, probes->count);
+    run.outcome.changes = NEW_ARRAY(arena, size_t, trial->arm->steps.count);
+    if (!load(&run, input))
+        return run.outcome;
+    const Image before = db_image(trial->loader);
+    Db *db = trial->arm->executor ? migrate_outside(&run, before) : migrate_inside(&run, before);
+    if (db)
+        ask(&run, db, MOMENT_AFTER);
+    db_close(db);
+    return run.outcome;
+}
+
+Outcome trial_run(Trial *trial, Arena *arena, const Input *input) {
+    return trial_inspect(trial, arena, input, trial->probes);
+}

@@ -1,0 +1,119 @@
+/* What a deploy does, learned by running it once on the base: its statements, the schema that it
+ * leaves, and where the data of each old column flows. Tables of the base go by their index in
+ * `before.tables`, and statements by their index in the arm's steps. */
+#ifndef SQLWITNESS_DEPLOY_H
+#define SQLWITNESS_DEPLOY_H
+
+#include "sqlwitness/shape.h"
+#include "sqlwitness/trial.h"
+
+/* How a column holds an old column's data. Along a chain of statements the later member wins. */
+typedef enum {
+    FLOW_COPIED,
+    FLOW_FILLED,    /* copied, with NULL replaced */
+    FLOW_CONVERTED, /* an expression reads it */
+    FLOW_UPDATED,   /* an UPDATE overwrote it where it stood */
+} FlowKind;
+
+typedef struct {
+    size_t table, column; /* in the base */
+    FlowKind kind;
+    size_t step;     /* that last moved or changed it, or NONE */
+    size_t feeds;    /* how many of the table's feeds copy it */
+    bool inserted;   /* it came with its row, not by a later UPDATE */
+    bool positional; /* through a `*` */
+    bool names_null; /* an expression on its way says NULL */
+} Origin;
+
+typedef LIST(Origin) OriginList;
+
+typedef struct {
+    const char *name;
+    OriginList origins;
+    size_t base_column; /* the old column that it still is, or NONE */
+} LiveColumn;
+
+typedef struct {
+    size_t step;
+    const char *name; /* from after that step on; NULL once dropped */
+} Naming;
+
+/* A table at any time in the deploy, or the rows that one DELETE ... WHERE removes from it. */
+typedef struct {
+    const char *name;        /* at the end, or NULL */
+    const char *first_name;  /* before the deploy, or NULL */
+    LIST(Naming) namings;
+    size_t base_table;       /* the old table that it still is, or NONE */
+    LIST(LiveColumn) columns;
+    OriginList filters;      /* old columns that decide which rows it gets */
+    IndexList sources;       /* old tables whose rows it held at some time */
+    size_t feeds;            /* the selections and VALUES that were inserted into it */
+    size_t fed_at;           /* the last step that inserted a selection, or NONE */
+    size_t emptied_at;       /* a DELETE without WHERE, or NONE */
+    size_t deleted_at;       /* where it stands for deleted rows: that DELETE. Otherwise NONE */
+    bool distinct;           /* a feed groups its rows */
+    bool guarded;            /* a feed leaves out rows that exist already */
+    bool written_by_trigger;
+} LiveTable;
+
+typedef LiveTable *LiveTableRef;
+
+/* A name in a statement that stands for an old column's data. */
+typedef struct {
+    const char *name;
+    size_t table, column;
+} Mention;
+
+typedef LIST(Mention) MentionList;
+
+typedef struct {
+    const Step *step;
+    Shape shape;
+    Description description;
+    MentionList mentions;
+    LiveTable *target; /* the table that it names, or NULL */
+    bool foreign_keys, in_transaction; /* as it starts */
+} Statement;
+
+/* How far a deploy reaches into an old table. */
+typedef enum {
+    REACH_NONE,
+    REACH_NAMED,   /* the table has to exist */
+    REACH_ALTERED, /* whether it has rows may matter */
+    REACH_READ,    /* its values may matter */
+    REACH_CHANGED, /* its rows may change or go */
+} Reach;
+
+typedef struct {
+    const Arm *arm;
+    Schema before, after;
+    Db *before_db, *after_db; /* without added rows */
+    LIST(Statement) statements;
+    LIST(LiveTableRef) tables; /* the old ones first, in order */
+    Reach *reach;              /* for each old table */
+    /* Either leaves `after` equal to `before`, and the live tables without meaning. */
+    bool failed;      /* even on the base */
+    bool uncommitted; /* it ends inside a transaction */
+    StepFailure failure;
+} Deploy;
+
+/* The deploy borrows the arm, and holds connections until it is closed, even where this fails. */
+bool deploy_study(Arena *arena, const Arm *arm, Deploy *deploy, Error *error);
+void deploy_close(Deploy *deploy);
+
+/* For an executor, whose statements nobody sees: learns from one outcome where the data of
+ * vanished columns landed. `before` holds each old table's rows, and `after` each live one's. */
+void deploy_trace(Arena *arena, Deploy *deploy, const Rows *before, const Rows *after);
+
+/* The index of an old table, or NONE. */
+size_t deploy_old_table(const Deploy *deploy, const char *name);
+/* The table of this name at the end, or NULL. */
+LiveTable *deploy_live_table(const Deploy *deploy, const char *name);
+/* Its name just before `step`, or NULL where it does not exist then. */
+const char *live_name_at(const LiveTable *table, size_t step);
+size_t live_column(const LiveTable *table, const char *name);
+/* The names in a query that stand for old columns, as it runs before or after the deploy. */
+MentionList deploy_mentions(Arena *arena, const Deploy *deploy, const Description *description,
+                            bool after);
+
+#endif

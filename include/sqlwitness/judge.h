@@ -1,0 +1,91 @@
+/* Judges turn the outcome of a trial into faults, and a fault into a finding. */
+#ifndef SQLWITNESS_JUDGE_H
+#define SQLWITNESS_JUDGE_H
+
+#include "sqlwitness/deploy.h"
+#include "sqlwitness/finding.h"
+#include "sqlwitness/rule.h"
+
+/* What to judge. All that it points to must outlive the judge. */
+typedef struct {
+    const Deploy *deploy;
+    const bool *watched; /* for each old table: whether inputs can reach it */
+    bool built_in;       /* the built-in promises, besides `rules` */
+    bool orphans;        /* inputs may hold rows without their parents */
+    RuleList rules;
+    AssumptionList assumptions;
+    const char *runner;
+    const char *foreign_keys_hint;
+} Brief;
+
+typedef struct Judge Judge;
+typedef struct Hearing Hearing;
+typedef struct Fault Fault;
+
+/* A broken promise in one outcome. Indexes that don't apply are NONE. */
+struct Fault {
+    FindingKind kind;
+    const char *subject;
+    const char *variant; /* tells faults of one kind and subject apart, or NULL */
+    size_t table, row, other_row, column; /* before the deploy */
+    size_t detail;                        /* for `explain` */
+    void (*explain)(Hearing *hearing, const Fault *fault, Finding *finding);
+};
+
+typedef LIST(Fault) FaultList;
+
+bool fault_same(const Fault *left, const Fault *right);
+
+/* Whether the deploy changes nothing that could make the rule fail. */
+bool rule_is_unaffected(Arena *arena, const Deploy *deploy, const Rule *rule);
+
+Judge *judge_new(Arena *arena, const Brief *brief);
+/* What a trial must observe for this judge. */
+const ProbeList *judge_probes(const Judge *judge);
+/* The rows of an old table, as the outcome found them before the deploy. */
+const Rows *judge_rows_before(const Judge *judge, const Outcome *outcome, size_t table);
+
+/* One fault for each kind, subject and variant. */
+FaultList judge_outcome(Judge *judge, Arena *arena, const Outcome *outcome);
+
+/* An input with its outcome, and the cells of it that could not be simplified. */
+typedef struct {
+    Trial *trial;
+    const Input *input;
+    const Outcome *outcome;
+    MentionList telling;
+} Exhibit;
+
+/* All of a finding but its witness's SQL and size, and its replay. */
+Finding judge_explain(Judge *judge, Arena *arena, const Exhibit *exhibit, const Fault *fault);
+
+typedef struct {
+    FindingList findings;
+    NoticeList notices;
+    GapList gaps;
+} Opinion;
+
+/* Adds what the two schemas show without any row. */
+void judge_schema(Judge *judge, Arena *arena, Opinion *opinion);
+/* Adds what all outcomes so far show together: notices, and promises that never saw a row. */
+void judge_sum_up(const Judge *judge, Arena *arena, Opinion *opinion);
+
+/* Where an old column's data stands at the end. */
+typedef struct {
+    const char *table, *column;
+    const char *new_table, *new_column; /* NULL where it went nowhere */
+    bool converted;
+    const char *migration; /* the statement that moved or changed it, or NULL */
+    int line;
+} DataFlow;
+
+typedef LIST(DataFlow) DataFlowList;
+
+DataFlowList judge_flows(const Judge *judge, Arena *arena);
+
+/* Sets the file, line and statement from a step; NONE is the last statement. */
+void finding_place(const Deploy *deploy, Finding *finding, size_t step);
+/* For messages: text between backticks, on one line. */
+const char *as_code(Arena *arena, const char *text);
+
+#endif
