@@ -8,18 +8,18 @@ typedef bool Symptom(const Statement *statement, const LiveTable *table, const R
 static size_t first_step_with(const Hearing *hearing, const Route *route, Symptom *symptom,
                               const StringList *columns) {
     Arena *arena = hearing->arena;
-    const Deploy *deploy = hearing->deploy;
+    const Study *study = hearing->study;
     ProbeList probes = {0};
     LIST(LiveTableRef) tables = {0};
-    for (size_t step = 0; step < deploy->statements.count; step++) {
-        const Verb verb = deploy->statements.items[step].shape.verb;
-        EACH (const LiveTableRef, live, &deploy->tables) {
+    for (size_t step = 0; step < study->statements.count; step++) {
+        const Verb verb = study->statements.items[step].shape.verb;
+        EACH (const LiveTableRef, live, &study->tables) {
             const char *name = live_name_at(*live, step);
             if (!name || !live_name_at(*live, step + 1) || verb == VERB_OTHER || verb > VERB_DROP ||
                 verb == VERB_CREATE || !indexes_contain(&(*live)->sources, route->index))
                 continue;
             const char *sql = string_format(arena, "SELECT * FROM %s", sql_name(arena, name));
-            const bool last = step + 1 == deploy->statements.count;
+            const bool last = step + 1 == study->statements.count;
             PUSH(arena, &probes, (Probe){PROBE_READ, step, sql});
             PUSH(arena, &probes, (Probe){PROBE_READ, last ? MOMENT_AFTER : step + 1, sql});
             PUSH(arena, &tables, *live);
@@ -31,7 +31,7 @@ static size_t first_step_with(const Hearing *hearing, const Route *route, Sympto
         trial_inspect(hearing->exhibit->trial, arena, hearing->exhibit->input, &probes);
     for (size_t i = 0; i < tables.count; i++) {
         const size_t step = probes.items[2 * i].moment;
-        if (symptom(&deploy->statements.items[step], tables.items[i], &outcome.answers[2 * i].rows,
+        if (symptom(&study->statements.items[step], tables.items[i], &outcome.answers[2 * i].rows,
                     &outcome.answers[2 * i + 1].rows, columns))
             return step;
     }
@@ -73,17 +73,17 @@ size_t blame_change(const Hearing *hearing, const Route *route, size_t column) {
     return first_step_with(hearing, route, changed, &names);
 }
 
-size_t blame_drop(const Deploy *deploy, size_t table) {
-    const LiveTable *live = deploy->tables.items[table];
+size_t blame_drop(const Study *study, size_t table) {
+    const LiveTable *live = study->tables.items[table];
     if (live->emptied_at != NONE)
         return live->emptied_at;
     return live->namings.count ? live->namings.items[live->namings.count - 1].step : NONE;
 }
 
-size_t blame_last_write(const Deploy *deploy, const StringList *tables) {
+size_t blame_last_write(const Study *study, const StringList *tables) {
     size_t last = NONE;
-    for (size_t step = deploy->statements.count; step-- > 0;) {
-        const Statement *statement = &deploy->statements.items[step];
+    for (size_t step = study->statements.count; step-- > 0;) {
+        const Statement *statement = &study->statements.items[step];
         const Shape *shape = &statement->shape;
         if (statement->step->kind == STEP_RUNNER || shape->verb == VERB_OTHER ||
             shape->verb == VERB_PRAGMA)

@@ -65,7 +65,7 @@ static void compare_columns(Arena *arena, const Route *route, StringList *missin
 }
 
 void constraints_compare(const Judge *judge, Arena *arena, Opinion *opinion) {
-    for (size_t t = 0; t < judge->deploy->before.tables.count; t++) {
+    for (size_t t = 0; t < judge->study->before.tables.count; t++) {
         const Route *route = &judge->routes[t];
         if (!route->successor || string_equal(route->successor->table->sql, route->table->sql))
             continue;
@@ -73,7 +73,7 @@ void constraints_compare(const Judge *judge, Arena *arena, Opinion *opinion) {
         compare_keys(arena, route, &missing);
         compare_columns(arena, route, &missing);
         if (missing.count)
-            notice_add(judge->deploy, arena, opinion,
+            notice_add(judge->study, arena, opinion,
                        (Notice){"constraint-dropped", route->table->name,
                                 .message = string_format(arena, "The new %s leaves out %s.",
                                                          as_code(arena, route->successor->table->name),

@@ -65,7 +65,7 @@ typedef struct {
 struct Judge {
     Arena *arena;
     Brief brief;
-    const Deploy *deploy;
+    const Study *study;
     ProbeList probes;
     Route *routes;       /* for each old table */
     size_t *live_probes; /* for each live table, or NONE */
@@ -105,7 +105,7 @@ typedef struct {
 
 struct Hearing {
     Judge *judge;
-    const Deploy *deploy;
+    const Study *study;
     Arena *arena;
     const Outcome *outcome;
     Track *tracks; /* for each old table; `before` is NULL where it is not tracked */
@@ -146,7 +146,7 @@ void judge_migration_fails(Hearing *hearing);
 void promises_plan(Judge *judge);
 void judge_promises(Hearing *hearing);
 void promises_sum_up(const Judge *judge, Arena *arena, Opinion *opinion);
-void notice_add(const Deploy *deploy, Arena *arena, Opinion *opinion, Notice notice, size_t step);
+void notice_add(const Study *study, Arena *arena, Opinion *opinion, Notice notice, size_t step);
 void notices_plan(Judge *judge);
 void notices_observe(Hearing *hearing);
 void notices_sum_up(const Judge *judge, Arena *arena, Opinion *opinion);
@@ -159,9 +159,9 @@ size_t blame_removal(const Hearing *hearing, const Route *route);
 /* The step that changed a column in rows that were there already. */
 size_t blame_change(const Hearing *hearing, const Route *route, size_t column);
 /* The step that dropped, emptied or renamed away the old table. */
-size_t blame_drop(const Deploy *deploy, size_t table);
+size_t blame_drop(const Study *study, size_t table);
 /* The last step that names any of these tables as its target, or else the last statement. */
-size_t blame_last_write(const Deploy *deploy, const StringList *tables);
+size_t blame_last_write(const Study *study, const StringList *tables);
 
 /* Words (words.c) */
 

@@ -123,11 +123,11 @@ static bool implied(const Hearing *hearing, const Route *route, size_t row, size
     return false;
 }
 
-static size_t dropping_step(const Deploy *deploy, const Route *route, size_t column) {
+static size_t dropping_step(const Study *study, const Route *route, size_t column) {
     if (column == NONE)
-        return blame_drop(deploy, route->index);
-    for (size_t step = 0; step < deploy->statements.count; step++) {
-        const Statement *statement = &deploy->statements.items[step];
+        return blame_drop(study, route->index);
+    for (size_t step = 0; step < study->statements.count; step++) {
+        const Statement *statement = &study->statements.items[step];
         if (statement->shape.verb == VERB_DROP_COLUMN && statement->target &&
             indexes_contain(&statement->target->sources, route->index) &&
             name_equal(statement->shape.column, route->table->columns.items[column].name))
@@ -135,14 +135,14 @@ static size_t dropping_step(const Deploy *deploy, const Route *route, size_t col
     }
     return route->successor && route->successor->live->fed_at != NONE
                ? route->successor->live->fed_at
-               : blame_drop(deploy, route->index);
+               : blame_drop(study, route->index);
 }
 
 /* A name in double quotes that the copy selects, and the old table lacks. */
 static const char *stray_quoted_name(const Hearing *hearing, const Route *route, size_t step) {
-    if (step >= hearing->deploy->statements.count)
+    if (step >= hearing->study->statements.count)
         return NULL;
-    const Statement *statement = &hearing->deploy->statements.items[step];
+    const Statement *statement = &hearing->study->statements.items[step];
     Span with = statement->shape.with;
     const SelectionList selections =
         statement->shape.verb == VERB_INSERT
@@ -180,11 +180,11 @@ static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
     const Route *route = &hearing->judge->routes[fault->table];
     const Rows *before = hearing->tracks[fault->table].before;
     const Value *row = rows_at(before, fault->row);
-    const size_t step = dropping_step(hearing->deploy, route, fault->column);
+    const size_t step = dropping_step(hearing->study, route, fault->column);
     const char *subject = as_code(arena, fault->subject);
     const char *stray = stray_quoted_name(hearing, route, step);
     const char *how = NULL;
-    finding_place(hearing->deploy, finding, step);
+    finding_place(hearing->study, finding, step);
     finding->headline = string_format(arena, "drops the data in %s", subject);
     finding->hint = "Copy the data to where it should live before dropping it.";
     finding->probe = cell_probe(arena, route, row, fault->column);
@@ -205,7 +205,7 @@ static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
                             as_code(arena, string_format(arena, "\"%s\"", stray)));
         finding->hint = "Select the column by its old name.";
     } else {
-        const bool copies = step != NONE && hearing->deploy->statements.items[step].shape.verb == VERB_INSERT;
+        const bool copies = step != NONE && hearing->study->statements.items[step].shape.verb == VERB_INSERT;
         how = copies ? "rebuilds the table without this data, and no statement keeps it"
                      : "drops this data, and no statement keeps it";
         finding->stated = true;

@@ -7,26 +7,26 @@ size_t probe_add(Judge *judge, ProbeKind kind, size_t moment, const char *sql) {
 
 static void forbid_illegal_rows(Judge *judge) {
     Arena *arena = judge->arena;
-    const Deploy *deploy = judge->deploy;
+    const Study *study = judge->study;
     EACH (const Assumption, assumption, &judge->brief.assumptions) {
-        const size_t table = deploy_old_table(deploy, assumption->table);
+        const size_t table = study_old_table(study, assumption->table);
         if (table != NONE && judge->brief.watched[table])
             probe_add(judge, PROBE_FORBIDDEN, MOMENT_BEFORE,
                       string_format(arena, "SELECT 1 FROM %s WHERE (%s\n) IS NOT TRUE LIMIT 1",
                                     sql_name(arena, assumption->table), assumption->where));
     }
-    for (size_t t = 0; !judge->brief.orphans && t < deploy->before.tables.count; t++) {
-        const Table *child = &deploy->before.tables.items[t];
+    for (size_t t = 0; !judge->brief.orphans && t < study->before.tables.count; t++) {
+        const Table *child = &study->before.tables.items[t];
         EACH (const ForeignKey, key, &child->foreign_keys) {
             const Table *parent =
-                judge->brief.watched[t] ? schema_table(&deploy->before, key->parent) : NULL;
+                judge->brief.watched[t] ? schema_table(&study->before, key->parent) : NULL;
             if (!parent || !key_targets(arena, key, parent).count)
                 continue;
             /* A key that the seeded rows already break cannot be held against an input. */
             const char *sql = key_dangling_sql(arena, child, key, parent);
             Rows dangling = {0};
             if (!judge->routes[t].seeded.count ||
-                (db_query(deploy->before_db, arena, sql, &dangling) == DB_OK && !dangling.count))
+                (db_query(study->before_db, arena, sql, &dangling) == DB_OK && !dangling.count))
                 probe_add(judge, PROBE_FORBIDDEN, MOMENT_BEFORE, sql);
         }
     }
@@ -36,15 +36,15 @@ Judge *judge_new(Arena *arena, const Brief *brief) {
     Judge *judge = NEW(arena, Judge);
     *judge = (Judge){.arena = arena,
                      .brief = *brief,
-                     .deploy = brief->deploy,
+                     .study = brief->study,
                      .integrity = NONE,
                      .counters_before = NONE,
                      .counters_after = NONE,
-                     .wrote = NEW_ARRAY(arena, bool, brief->deploy->arm->steps.count),
-                     .counter_reset = NEW_ARRAY(arena, bool, brief->deploy->before.tables.count)};
+                     .wrote = NEW_ARRAY(arena, bool, brief->study->arm->steps.count),
+                     .counter_reset = NEW_ARRAY(arena, bool, brief->study->before.tables.count)};
     routes_plan(judge);
     forbid_illegal_rows(judge);
-    if (brief->deploy->failed)
+    if (brief->study->failed)
         return judge;
     if (brief->built_in) {
         references_plan(judge);
@@ -87,10 +87,10 @@ void fault_raise(Hearing *hearing, Fault fault) {
 }
 
 static Hearing hear(Judge *judge, Arena *arena, const Outcome *outcome) {
-    const Deploy *deploy = judge->deploy;
-    Hearing hearing = {judge, deploy, arena, outcome,
-                       .tracks = NEW_ARRAY(arena, Track, deploy->before.tables.count)};
-    if (outcome->kind == OUTCOME_MIGRATED && !deploy->failed)
+    const Study *study = judge->study;
+    Hearing hearing = {judge, study, arena, outcome,
+                       .tracks = NEW_ARRAY(arena, Track, study->before.tables.count)};
+    if (outcome->kind == OUTCOME_MIGRATED && !study->failed)
         tracks_follow(&hearing);
     return hearing;
 }
@@ -99,13 +99,13 @@ FaultList judge_outcome(Judge *judge, Arena *arena, const Outcome *outcome) {
     Hearing hearing = hear(judge, arena, outcome);
     if (outcome->kind == OUTCOME_ABORTED && judge->brief.built_in)
         judge_migration_fails(&hearing);
-    if (outcome->kind != OUTCOME_MIGRATED || judge->deploy->failed)
+    if (outcome->kind != OUTCOME_MIGRATED || judge->study->failed)
         return hearing.faults;
     judge->migrated = true;
     judge_promises(&hearing);
     if (!judge->brief.built_in)
         return hearing.faults;
-    for (size_t t = 0; t < judge->deploy->before.tables.count; t++) {
+    for (size_t t = 0; t < judge->study->before.tables.count; t++) {
         if (!hearing.tracks[t].before)
             continue;
         judge_rows_lost(&hearing, &judge->routes[t]);
@@ -129,8 +129,8 @@ Finding judge_explain(Judge *judge, Arena *arena, const Exhibit *exhibit, const 
 }
 
 void judge_schema(Judge *judge, Arena *arena, Opinion *opinion) {
-    Hearing hearing = {judge, judge->deploy, arena, .outcome = NULL};
-    if (judge->deploy->failed)
+    Hearing hearing = {judge, judge->study, arena, .outcome = NULL};
+    if (judge->study->failed)
         return;
     judge_reference_targets(&hearing, opinion);
     judge_schema_lost(&hearing, opinion);
@@ -147,6 +147,6 @@ void judge_sum_up(const Judge *judge, Arena *arena, Opinion *opinion) {
 }
 
 bool judge_sees(const Judge *judge, const char *name) {
-    const LiveTable *live = deploy_live_table(judge->deploy, name);
+    const LiveTable *live = study_live_table(judge->study, name);
     return live->base_table == NONE || judge->brief.watched[live->base_table];
 }

@@ -3,10 +3,10 @@
 #include <string.h>
 
 /* A failing COMMIT reports what an earlier statement of its transaction did. */
-static size_t responsible_step(const Deploy *deploy, const StepFailure *failure) {
-    if (deploy->arm->executor)
+static size_t responsible_step(const Study *study, const StepFailure *failure) {
+    if (study->arm->executor)
         return NONE;
-    const Statement *statements = deploy->statements.items;
+    const Statement *statements = study->statements.items;
     if (statements[failure->step].shape.verb != VERB_OTHER || failure->status != DB_CONSTRAINT)
         return failure->step;
     size_t found = failure->step;
@@ -22,11 +22,11 @@ static size_t responsible_step(const Deploy *deploy, const StepFailure *failure)
 }
 
 /* A table of a rebuild goes by the name that it ends up with. */
-static const char *lasting_name(const Deploy *deploy, const char *name, size_t step) {
-    for (size_t i = step; i < deploy->arm->steps.count; i++) {
-        const Shape *shape = i < deploy->statements.count ? &deploy->statements.items[i].shape : NULL;
+static const char *lasting_name(const Study *study, const char *name, size_t step) {
+    for (size_t i = step; i < study->arm->steps.count; i++) {
+        const Shape *shape = i < study->statements.count ? &study->statements.items[i].shape : NULL;
         if (shape && shape->verb == VERB_RENAME_TABLE && name_equal(shape->name, name) && i > step)
-            return deploy_old_table(deploy, name) == NONE ? shape->new_name : name;
+            return study_old_table(study, name) == NONE ? shape->new_name : name;
     }
     return name;
 }
@@ -34,20 +34,20 @@ static const char *lasting_name(const Deploy *deploy, const char *name, size_t s
 static const char *subject_of(const Hearing *hearing, const StepFailure *failure) {
     static const char MARK[] = "constraint failed: ";
     Arena *arena = hearing->arena;
-    const Deploy *deploy = hearing->deploy;
-    const size_t step = responsible_step(deploy, failure);
+    const Study *study = hearing->study;
+    const size_t step = responsible_step(study, failure);
     const char *named = strstr(failure->message, MARK);
     const char *dot = named && !strstr(failure->message, "CHECK") ? strchr(named, '.') : NULL;
     if (dot) {
         named += strlen(MARK);
-        const char *table = lasting_name(deploy, string_slice(arena, named, (size_t)(dot - named)), step);
+        const char *table = lasting_name(study, string_slice(arena, named, (size_t)(dot - named)), step);
         const size_t size = strcspn(dot, ", \n'\"");
         return dot[size] == ',' ? table : string_format(arena, "%s%.*s", table, (int)size, dot);
     }
     if (step == NONE)
         return "migration";
-    const Shape *shape = &deploy->statements.items[step].shape;
-    const char *table = lasting_name(deploy, shape->table ? shape->table : shape->name, step);
+    const Shape *shape = &study->statements.items[step].shape;
+    const char *table = lasting_name(study, shape->table ? shape->table : shape->name, step);
     if (shape->column)
         return string_format(arena, "%s.%s", table, shape->column);
     return *table ? table : "migration";
@@ -79,17 +79,17 @@ static const char *hint_for(const Hearing *hearing, const StepFailure *failure, 
 
 static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
     Arena *arena = hearing->arena;
-    const Deploy *deploy = hearing->deploy;
+    const Study *study = hearing->study;
     const StepFailure *failure = &hearing->outcome->failure;
-    const size_t step = responsible_step(deploy, failure);
-    const Statement *statement = step == NONE ? NULL : &deploy->statements.items[step];
+    const size_t step = responsible_step(study, failure);
+    const Statement *statement = step == NONE ? NULL : &study->statements.items[step];
     const bool refused = statement && statement->step->kind == STEP_REFUSED;
     const char *state = failure->half_migrated
                             ? " The statements before it stay applied, so the database is left half migrated."
                         : statement ? " Nothing of this file stays applied."
                                     : "";
-    finding_place(deploy, finding, step);
-    finding->headline = deploy->failed ? "fails on every database"
+    finding_place(study, finding, step);
+    finding->headline = study->failed ? "fails on every database"
                                        : string_format(arena, "fails on existing rows of %s",
                                                        as_code(arena, fault->subject));
     finding->cause = string_format(
@@ -109,7 +109,7 @@ void judge_migration_fails(Hearing *hearing) {
         return;
     Fault fault = fault_new(KIND_MIGRATION_FAILS, subject_of(hearing, failure), explain);
     /* Past a quote, a message may hold the value that caused it. */
-    const int size = hearing->deploy->arm->executor ? 0 : (int)strcspn(failure->message, "'\"");
+    const int size = hearing->study->arm->executor ? 0 : (int)strcspn(failure->message, "'\"");
     fault.variant = string_format(hearing->arena, "%zu %.*s", failure->step,
                                   size < TELLING_BYTES ? size : TELLING_BYTES, failure->message);
     fault_raise(hearing, fault);

@@ -1,9 +1,9 @@
 /* What the SQL states outright, and what is true but rarely harmful. */
 #include "court.h"
 
-void notice_add(const Deploy *deploy, Arena *arena, Opinion *opinion, Notice notice, size_t step) {
+void notice_add(const Study *study, Arena *arena, Opinion *opinion, Notice notice, size_t step) {
     Finding place = {0};
-    finding_place(deploy, &place, step);
+    finding_place(study, &place, step);
     notice.migration = place.migration;
     notice.line = place.line;
     PUSH(arena, &opinion->notices, notice);
@@ -11,7 +11,7 @@ void notice_add(const Deploy *deploy, Arena *arena, Opinion *opinion, Notice not
 
 void notices_plan(Judge *judge) {
     static const char COUNTERS[] = "SELECT name, seq FROM sqlite_sequence";
-    for (size_t t = 0; t < judge->deploy->before.tables.count; t++) {
+    for (size_t t = 0; t < judge->study->before.tables.count; t++) {
         const Route *route = &judge->routes[t];
         if (judge->counters_before == NONE && route->table->autoincrement && route->successor &&
             route->successor->live->base_table != t) {
@@ -57,9 +57,9 @@ static void observe_route(Hearing *hearing, const Route *route) {
 }
 
 void notices_observe(Hearing *hearing) {
-    for (size_t step = 0; step < hearing->deploy->statements.count; step++)
+    for (size_t step = 0; step < hearing->study->statements.count; step++)
         hearing->judge->wrote[step] |= hearing->outcome->changes[step] > 0;
-    for (size_t t = 0; t < hearing->deploy->before.tables.count; t++)
+    for (size_t t = 0; t < hearing->study->before.tables.count; t++)
         if (hearing->tracks[t].after)
             observe_route(hearing, &hearing->judge->routes[t]);
 }
@@ -70,8 +70,8 @@ static const char *written_name(const Statement *statement) {
 }
 
 static void state_write(const Judge *judge, Arena *arena, Opinion *opinion, size_t step) {
-    const Deploy *deploy = judge->deploy;
-    const Statement *statement = &deploy->statements.items[step];
+    const Study *study = judge->study;
+    const Statement *statement = &study->statements.items[step];
     const Shape *shape = &statement->shape;
     const char *name = written_name(statement);
     const char *table = as_code(arena, name);
@@ -100,7 +100,7 @@ static void state_write(const Judge *judge, Arena *arena, Opinion *opinion, size
         notice.message = string_format(arena, seeds ? "Seeds rows in %s." : "Fills %s from other rows.", table);
     }
     if (notice.kind)
-        notice_add(deploy, arena, opinion, notice, step);
+        notice_add(study, arena, opinion, notice, step);
 }
 
 static void add_flows(const Judge *judge, Arena *arena, const Route *route, size_t column,
@@ -116,8 +116,8 @@ static void add_flows(const Judge *judge, Arena *arena, const Route *route, size
             flow.new_column = home->live->columns.items[link->to].name;
             flow.converted = !link_is_exact(link);
             if (link->origin->step != NONE) {
-                flow.migration = judge->deploy->arm->steps.items[link->origin->step].file;
-                flow.line = judge->deploy->arm->steps.items[link->origin->step].line;
+                flow.migration = judge->study->arm->steps.items[link->origin->step].file;
+                flow.line = judge->study->arm->steps.items[link->origin->step].line;
             }
             PUSH(arena, flows, flow);
         }
@@ -127,9 +127,9 @@ static void add_flows(const Judge *judge, Arena *arena, const Route *route, size
 
 DataFlowList judge_flows(const Judge *judge, Arena *arena) {
     DataFlowList flows = {0};
-    for (size_t t = 0; !judge->deploy->failed && t < judge->deploy->before.tables.count; t++) {
+    for (size_t t = 0; !judge->study->failed && t < judge->study->before.tables.count; t++) {
         const Route *route = &judge->routes[t];
-        for (size_t c = 0; judge->deploy->reach[t] >= REACH_ALTERED && !route->is_index &&
+        for (size_t c = 0; judge->study->reach[t] >= REACH_ALTERED && !route->is_index &&
                            c < route->table->columns.count; c++)
             add_flows(judge, arena, route, c, &flows);
     }
@@ -142,12 +142,12 @@ static void state_column(const Judge *judge, Arena *arena, Opinion *opinion, con
     const char *subject = route_column(arena, route, column);
     const char *name = as_code(arena, subject);
     if (names_find(&judge->types_changed, subject) != NONE)
-        notice_add(judge->deploy, arena, opinion,
+        notice_add(judge->study, arena, opinion,
                    (Notice){"type-changed", subject,
                             .message = string_format(arena, "Numbers in %s change their type and stay equal.", name)},
                    place->origin->step);
     if (place->origin && place->origin->kind == FLOW_CONVERTED)
-        notice_add(judge->deploy, arena, opinion,
+        notice_add(judge->study, arena, opinion,
                    (Notice){"data-converted", subject, .message = string_format(arena, "Converts the values of %s.", name)},
                    place->origin->step);
     if (place->to != NONE)
@@ -156,7 +156,7 @@ static void state_column(const Judge *judge, Arena *arena, Opinion *opinion, con
         EACH (const Link, link, &home->links)
             if (link->origin->column == column && !route_is_surrogate(route, column)) {
                 const char *to = string_format(arena, "%s.%s", home->live->name, home->live->columns.items[link->to].name);
-                notice_add(judge->deploy, arena, opinion,
+                notice_add(judge->study, arena, opinion,
                            (Notice){"data-moved", subject,
                                     .message = string_format(arena, "%s %s to %s.", link_is_exact(link) ? "Moves" : "Converts",
                                                              name, as_code(arena, to))},
@@ -166,24 +166,24 @@ static void state_column(const Judge *judge, Arena *arena, Opinion *opinion, con
 }
 
 void notices_sum_up(const Judge *judge, Arena *arena, Opinion *opinion) {
-    const Deploy *deploy = judge->deploy;
-    for (size_t step = 0; step < deploy->statements.count; step++) {
-        const Statement *statement = &deploy->statements.items[step];
+    const Study *study = judge->study;
+    for (size_t step = 0; step < study->statements.count; step++) {
+        const Statement *statement = &study->statements.items[step];
         if (statement->step->kind == STEP_STATEMENT && statement->shape.verb >= VERB_INSERT &&
             statement->shape.verb <= VERB_DELETE && statement->target &&
             names_find(&statement->shape.columns, statement->shape.name) == NONE)
             state_write(judge, arena, opinion, step);
     }
-    for (size_t t = 0; t < deploy->before.tables.count; t++) {
+    for (size_t t = 0; t < study->before.tables.count; t++) {
         const Route *route = &judge->routes[t];
         if (judge->counter_reset[t])
-            notice_add(deploy, arena, opinion,
+            notice_add(study, arena, opinion,
                        (Notice){"counter-reset", route->table->name,
                                 .message = string_format(arena,
                                                          "The AUTOINCREMENT counter of %s goes back, so the id of a "
                                                          "deleted row may be used again.",
                                                          as_code(arena, route->table->name))},
-                       blame_drop(deploy, t));
+                       blame_drop(study, t));
         for (size_t c = 0; route->probe != NONE && c < route->table->columns.count; c++)
             state_column(judge, arena, opinion, route, c);
     }

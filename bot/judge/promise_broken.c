@@ -1,13 +1,13 @@
 #include "court.h"
 
-bool rule_is_unaffected(Arena *arena, const Deploy *deploy, const Rule *rule) {
+bool rule_is_unaffected(Arena *arena, const Study *study, const Rule *rule) {
     Description description;
     if ((rule->before ? !string_equal(rule->before, rule->after) : !rule->standing) ||
-        db_describe(deploy->after_db, arena, rule->after, &description) != DB_OK)
+        db_describe(study->after_db, arena, rule->after, &description) != DB_OK)
         return false;
     EACH (const Access, access, &description.accesses) {
-        const LiveTable *live = deploy_live_table(deploy, access->table);
-        if (!live || live->base_table == NONE || deploy->reach[live->base_table] > REACH_NONE)
+        const LiveTable *live = study_live_table(study, access->table);
+        if (!live || live->base_table == NONE || study->reach[live->base_table] > REACH_NONE)
             return false;
     }
     return true;
@@ -15,22 +15,22 @@ bool rule_is_unaffected(Arena *arena, const Deploy *deploy, const Rule *rule) {
 
 static void plan_rule(Judge *judge, const Rule *rule) {
     Arena *arena = judge->arena;
-    const Deploy *deploy = judge->deploy;
+    const Study *study = judge->study;
     RuleWatch watch = {.rule = rule, .before = NONE, .after = NONE, .sql = rule->after};
     Description after = {0};
     Description before = {0};
-    if (db_describe(deploy->after_db, arena, watch.sql, &after) != DB_OK && rule->fallback_after)
+    if (db_describe(study->after_db, arena, watch.sql, &after) != DB_OK && rule->fallback_after)
         watch.sql = rule->fallback_after;
-    if (db_describe(deploy->after_db, arena, watch.sql, &after) != DB_OK ||
-        (rule->before && db_describe(deploy->before_db, arena, rule->before, &before) != DB_OK))
+    if (db_describe(study->after_db, arena, watch.sql, &after) != DB_OK ||
+        (rule->before && db_describe(study->before_db, arena, rule->before, &before) != DB_OK))
         watch.error = "it does not compile";
     else if (rule->kind != RULE_REJECTS && (!after.read_only || (rule->before && !before.read_only)))
         watch.error = "its query writes";
     else if (rule->before && before.origins.count != after.origins.count)
         watch.error = "its two queries give different numbers of columns";
-    watch.unaffected = !watch.error && rule_is_unaffected(arena, deploy, rule);
+    watch.unaffected = !watch.error && rule_is_unaffected(arena, study, rule);
     EACH (const Access, access, &after.accesses) {
-        const LiveTable *live = deploy_live_table(deploy, access->table);
+        const LiveTable *live = study_live_table(study, access->table);
         names_add(arena, &watch.tables, access->table);
         if (live)
             EACH (const size_t, source, &live->sources)
@@ -141,20 +141,20 @@ static void describe_test(const Hearing *hearing, const RuleWatch *watch, Findin
 
 /* The last statement that wrote rows which the rule reads, or else the last to name its tables. */
 static size_t blame_rule(const Hearing *hearing, const RuleWatch *watch) {
-    const Deploy *deploy = hearing->deploy;
-    for (size_t step = deploy->statements.count; watch->rule->kind != RULE_REJECTS && step-- > 0;) {
-        const Statement *statement = &deploy->statements.items[step];
+    const Study *study = hearing->study;
+    for (size_t step = study->statements.count; watch->rule->kind != RULE_REJECTS && step-- > 0;) {
+        const Statement *statement = &study->statements.items[step];
         const Verb verb = statement->shape.verb;
         if (verb >= VERB_INSERT && verb <= VERB_DELETE && statement->target &&
             names_find(&watch->tables, statement->target->name) != NONE)
             return step;
     }
-    return blame_last_write(deploy, &watch->tables);
+    return blame_last_write(study, &watch->tables);
 }
 
 static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
     const RuleWatch *watch = &hearing->judge->rules.items[fault->detail];
-    finding_place(hearing->deploy, finding, blame_rule(hearing, watch));
+    finding_place(hearing->study, finding, blame_rule(hearing, watch));
     finding->headline = string_format(hearing->arena, "breaks the promise %s",
                                       as_code(hearing->arena, watch->rule->name));
     finding->promise = watch->rule->sentence;

@@ -1,8 +1,8 @@
 #include "court.h"
 
-static bool is_affected(const Deploy *deploy, const char *name) {
-    const LiveTable *live = deploy_live_table(deploy, name);
-    return !live || live->base_table == NONE || deploy->reach[live->base_table] >= REACH_ALTERED;
+static bool is_affected(const Study *study, const char *name) {
+    const LiveTable *live = study_live_table(study, name);
+    return !live || live->base_table == NONE || study->reach[live->base_table] >= REACH_ALTERED;
 }
 
 static const char *key_subject(Arena *arena, const Table *child, const ForeignKey *key) {
@@ -11,11 +11,11 @@ static const char *key_subject(Arena *arena, const Table *child, const ForeignKe
                                    : child->name;
 }
 
-static size_t blame_key(const Deploy *deploy, Arena *arena, const char *child, const char *parent) {
-    const size_t old = deploy_old_table(deploy, parent);
+static size_t blame_key(const Study *study, Arena *arena, const char *child, const char *parent) {
+    const size_t old = study_old_table(study, parent);
     StringList names = {0};
-    for (size_t step = 0; step < deploy->statements.count; step++) {
-        const Statement *statement = &deploy->statements.items[step];
+    for (size_t step = 0; step < study->statements.count; step++) {
+        const Statement *statement = &study->statements.items[step];
         const Verb verb = statement->shape.verb;
         if (statement->target && old != NONE && statement->target->base_table == old &&
             (verb == VERB_DELETE || verb == VERB_UPDATE))
@@ -23,28 +23,28 @@ static size_t blame_key(const Deploy *deploy, Arena *arena, const char *child, c
     }
     const char *const candidates[] = {child, parent};
     for (size_t i = 0; i < COUNT_OF(candidates); i++) {
-        const LiveTable *live = deploy_live_table(deploy, candidates[i]);
+        const LiveTable *live = study_live_table(study, candidates[i]);
         if (live && live->fed_at != NONE)
             return live->fed_at;
         PUSH(arena, &names, candidates[i]);
     }
-    return blame_last_write(deploy, &names);
+    return blame_last_write(study, &names);
 }
 
 void references_plan(Judge *judge) {
-    const Deploy *deploy = judge->deploy;
-    EACH (const Table, child, &deploy->after.tables)
+    const Study *study = judge->study;
+    EACH (const Table, child, &study->after.tables)
         EACH (const ForeignKey, key, &child->foreign_keys) {
-            const Table *parent = schema_table(&deploy->after, key->parent);
+            const Table *parent = schema_table(&study->after, key->parent);
             if (judge->brief.orphans || !parent || !judge_sees(judge, child->name) ||
                 !judge_sees(judge, parent->name) || !key_targets(judge->arena, key, parent).count ||
-                (!is_affected(deploy, child->name) && !is_affected(deploy, parent->name)))
+                (!is_affected(study, child->name) && !is_affected(study, parent->name)))
                 continue;
             const char *sql = key_dangling_sql(judge->arena, child, key, parent);
             const Route *route = route_into(judge, child->name);
             Rows already = {0};
             if (route && route->seeded.count)
-                db_query(deploy->before_db, judge->arena, sql, &already);
+                db_query(study->before_db, judge->arena, sql, &already);
             if (!already.count)
                 PUSH(judge->arena, &judge->keys,
                      (KeyWatch){child, parent, key, probe_add(judge, PROBE_READ, MOMENT_AFTER, sql)});
@@ -54,9 +54,9 @@ void references_plan(Judge *judge) {
 static void explain_dangling(Hearing *hearing, const Fault *fault, Finding *finding) {
     Arena *arena = hearing->arena;
     const KeyWatch *watch = &hearing->judge->keys.items[fault->detail];
-    const size_t step = blame_key(hearing->deploy, arena, watch->child->name, watch->parent->name);
-    const bool enforced = step != NONE && hearing->deploy->statements.items[step].foreign_keys;
-    finding_place(hearing->deploy, finding, step);
+    const size_t step = blame_key(hearing->study, arena, watch->child->name, watch->parent->name);
+    const bool enforced = step != NONE && hearing->study->statements.items[step].foreign_keys;
+    finding_place(hearing->study, finding, step);
     finding->headline =
         string_format(arena, "leaves references dangling in %s", as_code(arena, fault->subject));
     finding->cause = string_format(
@@ -86,11 +86,11 @@ static void explain_misled(Hearing *hearing, const Fault *fault, Finding *findin
     Arena *arena = hearing->arena;
     const KeyWatch *watch = &hearing->judge->keys.items[fault->detail];
     const Route *parent = route_into(hearing->judge, watch->parent->name);
-    const size_t step = blame_key(hearing->deploy, arena, parent->table->name, parent->table->name);
+    const size_t step = blame_key(hearing->study, arena, parent->table->name, parent->table->name);
     const IndexList targets = key_targets(arena, watch->key, watch->parent);
     const Value *row = rows_at(hearing->tracks[fault->table].before, fault->row);
     const Value *was = rows_at(hearing->tracks[parent->index].before, fault->other_row);
-    finding_place(hearing->deploy, finding, step);
+    finding_place(hearing->study, finding, step);
     finding->headline = string_format(arena, "points %s at other rows", as_code(arena, fault->subject));
     finding->cause = string_format(arena, "%s gives the key %s to another row of %s.",
                                    cite(hearing, step), value_code(arena, row[fault->column]),
@@ -174,7 +174,7 @@ void judge_references(Hearing *hearing) {
 
 static bool was_missing(const Hearing *hearing, const Table *child, const ForeignKey *key) {
     const Route *route = route_into(hearing->judge, child->name);
-    if (route && !schema_table(&hearing->deploy->before, key->parent))
+    if (route && !schema_table(&hearing->study->before, key->parent))
         EACH (const ForeignKey, old, &route->table->foreign_keys)
             if (name_equal(old->parent, key->parent))
                 return true;
@@ -183,19 +183,19 @@ static bool was_missing(const Hearing *hearing, const Table *child, const Foreig
 
 static Finding explain_missing(const Hearing *hearing, const Table *child, const ForeignKey *key) {
     Arena *arena = hearing->arena;
-    const Deploy *deploy = hearing->deploy;
+    const Study *study = hearing->study;
     const char *parent = as_code(arena, key->parent);
     size_t renamed = NONE;
-    for (size_t step = 0; step < deploy->statements.count; step++)
-        if (deploy->statements.items[step].shape.verb == VERB_RENAME_TABLE &&
-            name_equal(deploy->statements.items[step].shape.new_name, key->parent))
+    for (size_t step = 0; step < study->statements.count; step++)
+        if (study->statements.items[step].shape.verb == VERB_RENAME_TABLE &&
+            name_equal(study->statements.items[step].shape.new_name, key->parent))
             renamed = step;
     StringList names = {0};
     PUSH(arena, &names, key->parent);
-    size_t step = renamed != NONE ? renamed : blame_last_write(deploy, &names);
+    size_t step = renamed != NONE ? renamed : blame_last_write(study, &names);
     if (step != NONE && renamed == NONE &&
-        !name_equal(deploy->statements.items[step].shape.name, key->parent))
-        step = blame_key(deploy, arena, child->name, child->name);
+        !name_equal(study->statements.items[step].shape.name, key->parent))
+        step = blame_key(study, arena, child->name, child->name);
     Finding finding = finding_at(hearing, KIND_REFERENCES_BROKEN, key_subject(arena, child, key), step);
     finding.headline = string_format(arena, "leaves %s referring to a missing table",
                                      as_code(arena, finding.subject));
@@ -220,7 +220,7 @@ static Finding explain_missing(const Hearing *hearing, const Table *child, const
 }
 
 void judge_reference_targets(Hearing *hearing, Opinion *opinion) {
-    const Schema *after = &hearing->deploy->after;
+    const Schema *after = &hearing->study->after;
     EACH (const Table, child, &after->tables)
         EACH (const ForeignKey, key, &child->foreign_keys)
             if (!schema_table(after, key->parent) && !was_missing(hearing, child, key))

@@ -28,7 +28,7 @@ const char *route_column(Arena *arena, const Route *route, size_t column) {
 
 const Route *route_into(const Judge *judge, const char *name) {
     const Route *found = NULL;
-    for (size_t t = 0; t < judge->deploy->before.tables.count; t++) {
+    for (size_t t = 0; t < judge->study->before.tables.count; t++) {
         const Route *route = &judge->routes[t];
         if (route->successor && name_equal(route->successor->live->name, name) &&
             (!found || name_equal(route->table->name, name)))
@@ -37,8 +37,8 @@ const Route *route_into(const Judge *judge, const char *name) {
     return found;
 }
 
-static const char *deleted_rows_sql(Arena *arena, const Deploy *deploy, const LiveTable *grave) {
-    const Shape *shape = &deploy->statements.items[grave->deleted_at].shape;
+static const char *deleted_rows_sql(Arena *arena, const Study *study, const LiveTable *grave) {
+    const Shape *shape = &study->statements.items[grave->deleted_at].shape;
     StringList columns = {0};
     EACH (const LiveColumn, column, &grave->columns)
         PUSH(arena, &columns, sql_name(arena, column->name));
@@ -48,25 +48,25 @@ static const char *deleted_rows_sql(Arena *arena, const Deploy *deploy, const Li
 }
 
 static size_t live_probe(Judge *judge, size_t index) {
-    const Deploy *deploy = judge->deploy;
-    const LiveTable *live = deploy->tables.items[index];
+    const Study *study = judge->study;
+    const LiveTable *live = study->tables.items[index];
     size_t *probe = &judge->live_probes[index];
     if (*probe == NONE && live->name)
         *probe = probe_add(judge, PROBE_READ, MOMENT_AFTER,
-                           table_rows_sql(judge->arena, schema_table(&deploy->after, live->name)));
+                           table_rows_sql(judge->arena, schema_table(&study->after, live->name)));
     else if (*probe == NONE)
         *probe = probe_add(judge, PROBE_READ, live->deleted_at,
-                           deleted_rows_sql(judge->arena, deploy, live));
+                           deleted_rows_sql(judge->arena, study, live));
     return *probe;
 }
 
 static void find_homes(Judge *judge, Route *route) {
     Arena *arena = judge->arena;
-    const Deploy *deploy = judge->deploy;
-    const size_t old_tables = deploy->before.tables.count;
-    for (size_t l = 0; l < deploy->tables.count; l++) {
-        const LiveTable *live = deploy->tables.items[l];
-        const bool untouched = l < old_tables && l != route->index && !deploy->reach[l];
+    const Study *study = judge->study;
+    const size_t old_tables = study->before.tables.count;
+    for (size_t l = 0; l < study->tables.count; l++) {
+        const LiveTable *live = study->tables.items[l];
+        const bool untouched = l < old_tables && l != route->index && !study->reach[l];
         if (untouched || (!live->name && live->deleted_at == NONE))
             continue;
         Home home = {.live = live, .probe = NONE};
@@ -81,7 +81,7 @@ static void find_homes(Judge *judge, Route *route) {
         if (!home.links.count && !home.filters.count && !live->written_by_trigger)
             continue;
         /* An index is no place to keep data. */
-        home.table = schema_table(&deploy->after, live->name);
+        home.table = schema_table(&study->after, live->name);
         if (l != route->index && home.table && table_is_full_text(home.table) &&
             table_option(arena, home.table, "content"))
             continue;
@@ -174,7 +174,7 @@ static Place find_place(const Route *route, size_t column) {
 static bool excuse_cascades(Judge *judge, Route *route) {
     bool excused = false;
     EACH (const ForeignKey, key, &route->table->foreign_keys) {
-        const size_t index = deploy_old_table(judge->deploy, key->parent);
+        const size_t index = study_old_table(judge->study, key->parent);
         const Route *parent = index == NONE ? NULL : &judge->routes[index];
         if (!parent || !parent->successor || !string_equal(key->on_update, "CASCADE"))
             continue;
@@ -193,15 +193,15 @@ static bool excuse_cascades(Judge *judge, Route *route) {
 
 static void plan_route(Judge *judge, Route *route) {
     Arena *arena = judge->arena;
-    const Deploy *deploy = judge->deploy;
+    const Study *study = judge->study;
     const Table *table = route->table;
-    route->is_index = table_is_index(arena, &deploy->before, table);
+    route->is_index = table_is_index(arena, &study->before, table);
     if (judge->brief.watched[route->index] && !route->is_index) {
         const char *sql = table_rows_sql(arena, table);
         route->probe = probe_add(judge, PROBE_READ, MOMENT_BEFORE, sql);
-        db_query(deploy->before_db, arena, sql, &route->seeded);
+        db_query(study->before_db, arena, sql, &route->seeded);
     }
-    if (deploy->failed)
+    if (study->failed)
         return;
     find_homes(judge, route);
     route->successor = find_successor(arena, route);
@@ -220,18 +220,18 @@ static void plan_route(Judge *judge, Route *route) {
 }
 
 void routes_plan(Judge *judge) {
-    const Deploy *deploy = judge->deploy;
-    const size_t count = deploy->before.tables.count;
+    const Study *study = judge->study;
+    const size_t count = study->before.tables.count;
     judge->routes = NEW_ARRAY(judge->arena, Route, count);
-    judge->live_probes = NEW_ARRAY(judge->arena, size_t, deploy->tables.count);
-    for (size_t l = 0; l < deploy->tables.count; l++)
+    judge->live_probes = NEW_ARRAY(judge->arena, size_t, study->tables.count);
+    for (size_t l = 0; l < study->tables.count; l++)
         judge->live_probes[l] = NONE;
     for (size_t t = 0; t < count; t++) {
         judge->routes[t] =
-            (Route){.index = t, .table = &deploy->before.tables.items[t], .probe = NONE};
+            (Route){.index = t, .table = &study->before.tables.items[t], .probe = NONE};
         plan_route(judge, &judge->routes[t]);
     }
-    for (bool more = !deploy->failed; more;) {
+    for (bool more = !study->failed; more;) {
         more = false;
         for (size_t t = 0; t < count; t++)
             more |= judge->routes[t].probe != NONE && excuse_cascades(judge, &judge->routes[t]);

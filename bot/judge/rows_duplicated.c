@@ -23,8 +23,8 @@ static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
     const Route *route = &hearing->judge->routes[fault->table];
     const Track *track = &hearing->tracks[fault->table];
     const size_t step = route->successor->live->fed_at;
-    const bool joins = span_has(hearing->deploy->statements.items[step].shape.source, "JOIN");
-    finding_place(hearing->deploy, finding, step);
+    const bool joins = span_has(hearing->study->statements.items[step].shape.source, "JOIN");
+    finding_place(hearing->study, finding, step);
     finding->headline =
         string_format(arena, "duplicates rows in %s", as_code(arena, route->table->name));
     finding->cause = string_format(arena, "%s %s.", cite(hearing, step),

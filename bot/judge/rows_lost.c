@@ -17,9 +17,9 @@ static size_t copying_step(const Route *route) {
 }
 
 /* A statement that can remove rows of the table itself without a trace in their count. */
-static size_t replacing_step(const Deploy *deploy, const Route *route) {
-    for (size_t step = 0; step < deploy->statements.count; step++) {
-        const Statement *statement = &deploy->statements.items[step];
+static size_t replacing_step(const Study *study, const Route *route) {
+    for (size_t step = 0; step < study->statements.count; step++) {
+        const Statement *statement = &study->statements.items[step];
         if (statement->target && statement->target->base_table == route->index &&
             (statement->shape.conflict == CONFLICT_REPLACE || statement->shape.verb == VERB_DELETE))
             return step;
@@ -31,8 +31,8 @@ static void explain_copy(const Hearing *hearing, const Route *route, size_t step
                          Finding *finding) {
     const char *how = "loses rows that no statement deletes";
     finding->hint = "Copy every row, or delete the unwanted ones with a `DELETE ... WHERE`.";
-    if (step < hearing->deploy->statements.count) {
-        const Shape *shape = &hearing->deploy->statements.items[step].shape;
+    if (step < hearing->study->statements.count) {
+        const Shape *shape = &hearing->study->statements.items[step].shape;
         const char *definition = route->successor ? route->successor->table->sql : "";
         const Span source = shape->source;
         if (shape->conflict != CONFLICT_ABORT || name_contains(definition, "ON CONFLICT")) {
@@ -79,8 +79,8 @@ static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
     if (step == NONE)
         step = copying_step(route);
     if (step == NONE)
-        step = replacing_step(hearing->deploy, route);
-    finding_place(hearing->deploy, finding, step);
+        step = replacing_step(hearing->study, route);
+    finding_place(hearing->study, finding, step);
     finding->headline = string_format(hearing->arena, "deletes rows in %s",
                                       as_code(hearing->arena, route->table->name));
     if (!explain_side_effect(hearing, route, step, ACCESS_DELETE, finding))

@@ -1,7 +1,7 @@
 #include "court.h"
 
-static bool is_dropped_by_name(const Deploy *deploy, const SchemaObject *object) {
-    EACH (const Statement, statement, &deploy->statements)
+static bool is_dropped_by_name(const Study *study, const SchemaObject *object) {
+    EACH (const Statement, statement, &study->statements)
         if (statement->shape.verb == VERB_DROP && statement->shape.object == object->kind &&
             name_equal(statement->shape.name, object->name))
             return true;
@@ -14,7 +14,7 @@ static Span definition(Span all) {
     return (Span){on + 2 < all.end ? on + 2 : all.end, all.end};
 }
 
-static bool columns_remain(const Deploy *deploy, const Route *route, const SchemaObject *object,
+static bool columns_remain(const Study *study, const Route *route, const SchemaObject *object,
                            Span all) {
     for (size_t c = 0; c < route->table->columns.count; c++) {
         const Column *column = &route->table->columns.items[c];
@@ -23,10 +23,10 @@ static bool columns_remain(const Deploy *deploy, const Route *route, const Schem
         if (!remains && span_mentions(object->kind == OBJECT_INDEX ? definition(all) : all, column->name))
             return false;
     }
-    EACH (const Table, table, &deploy->before.tables)
+    EACH (const Table, table, &study->before.tables)
         if (object->kind == OBJECT_TRIGGER && table != route->table &&
             name_contains(object->sql, table->name) && span_mentions(all, table->name) &&
-            !schema_table(&deploy->after, table->name))
+            !schema_table(&study->after, table->name))
             return false;
     return true;
 }
@@ -62,7 +62,7 @@ static bool index_replaced(const Hearing *hearing, const Route *route, Span all)
     const Table *table = route->successor->table;
     const StringList old = normalised(arena, route, definition(all));
     const bool unique = token_is(all.begin + 1, "UNIQUE");
-    EACH (const SchemaObject, index, &hearing->deploy->after.objects) {
+    EACH (const SchemaObject, index, &hearing->study->after.objects) {
         if (index->kind != OBJECT_INDEX || !name_equal(index->table, table->name))
             continue;
         const Span other = sql_tokens(arena, index->sql);
@@ -83,11 +83,11 @@ static bool index_replaced(const Hearing *hearing, const Route *route, Span all)
 
 /* A new trigger for the same event takes the old one's place. */
 static bool trigger_replaced(const Hearing *hearing, const Route *route, Span all) {
-    const Deploy *deploy = hearing->deploy;
+    const Study *study = hearing->study;
     const Token *event = span_find(all, "INSERT UPDATE DELETE");
-    EACH (const SchemaObject, trigger, &deploy->after.objects) {
+    EACH (const SchemaObject, trigger, &study->after.objects) {
         if (trigger->kind != OBJECT_TRIGGER || !name_equal(trigger->table, route->successor->table->name) ||
-            schema_object(&deploy->before, OBJECT_TRIGGER, trigger->name))
+            schema_object(&study->before, OBJECT_TRIGGER, trigger->name))
             continue;
         const Token *other = span_find(sql_tokens(hearing->arena, trigger->sql), "INSERT UPDATE DELETE");
         if (token_is(other, token_value(hearing->arena, event)))
@@ -117,26 +117,26 @@ static Finding explain(const Hearing *hearing, const SchemaObject *object, const
 
 /* The triggers of a view vanish when it is dropped and created again. */
 static void judge_view_trigger(const Hearing *hearing, const SchemaObject *object, Opinion *opinion) {
-    const Deploy *deploy = hearing->deploy;
-    if (schema_object(&deploy->after, OBJECT_TRIGGER, object->name) ||
-        !schema_object(&deploy->after, OBJECT_VIEW, object->table))
+    const Study *study = hearing->study;
+    if (schema_object(&study->after, OBJECT_TRIGGER, object->name) ||
+        !schema_object(&study->after, OBJECT_VIEW, object->table))
         return;
     size_t step = 0;
-    while (step < deploy->statements.count &&
-           !name_equal(deploy->statements.items[step].shape.name, object->table))
+    while (step < study->statements.count &&
+           !name_equal(study->statements.items[step].shape.name, object->table))
         step++;
     PUSH(hearing->arena, &opinion->findings,
-         explain(hearing, object, object->table, step < deploy->statements.count ? step : NONE));
+         explain(hearing, object, object->table, step < study->statements.count ? step : NONE));
 }
 
 void judge_schema_lost(Hearing *hearing, Opinion *opinion) {
-    const Deploy *deploy = hearing->deploy;
-    EACH (const SchemaObject, object, &deploy->before.objects) {
+    const Study *study = hearing->study;
+    EACH (const SchemaObject, object, &study->before.objects) {
         if (object->kind != OBJECT_INDEX && object->kind != OBJECT_TRIGGER)
             continue;
-        const size_t table = deploy_old_table(deploy, object->table);
-        if ((table != NONE && deploy->reach[table] < REACH_ALTERED) ||
-            is_dropped_by_name(deploy, object))
+        const size_t table = study_old_table(study, object->table);
+        if ((table != NONE && study->reach[table] < REACH_ALTERED) ||
+            is_dropped_by_name(study, object))
             continue;
         if (table == NONE) {
             judge_view_trigger(hearing, object, opinion);
@@ -147,15 +147,15 @@ void judge_schema_lost(Hearing *hearing, Opinion *opinion) {
                                   route->successor->live->base_table != table))
             continue;
         const char *name = route->successor->table->name;
-        const SchemaObject *now = schema_object(&deploy->after, object->kind, object->name);
+        const SchemaObject *now = schema_object(&study->after, object->kind, object->name);
         /* A table under a new name, with new indexes, is a new design rather than a rebuild. */
         const bool rebuilt = name_equal(name, object->table) || route->successor->live->base_table == table;
         if (!rebuilt || (now && name_equal(now->table, name)))
             continue;
         const Span all = sql_tokens(hearing->arena, object->sql);
-        if (columns_remain(deploy, route, object, all) &&
+        if (columns_remain(study, route, object, all) &&
             !(object->kind == OBJECT_INDEX ? index_replaced : trigger_replaced)(hearing, route, all))
             PUSH(hearing->arena, &opinion->findings,
-                 explain(hearing, object, name, blame_drop(deploy, table)));
+                 explain(hearing, object, name, blame_drop(study, table)));
     }
 }

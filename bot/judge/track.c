@@ -279,7 +279,7 @@ static void pair_twins(const Route *route, Track *track) {
 
 /* Tables that are poured into the same columns compete for the successor's rows. */
 static bool *shared_claims(const Hearing *hearing, const Route *route) {
-    for (size_t t = 0; t < hearing->deploy->before.tables.count; t++) {
+    for (size_t t = 0; t < hearing->study->before.tables.count; t++) {
         const Route *other = &hearing->judge->routes[t];
         if (!hearing->tracks[t].taken || other == route ||
             other->successor->live != route->successor->live || route->successor->live->feeds < 1)
@@ -333,7 +333,7 @@ static void follow(Hearing *hearing, const Route *route) {
 void tracks_follow(Hearing *hearing) {
     /* A table has the first claim on its own rows. */
     for (int own = 1; own >= 0; own--)
-        for (size_t t = 0; t < hearing->deploy->before.tables.count; t++) {
+        for (size_t t = 0; t < hearing->study->before.tables.count; t++) {
             const Route *route = &hearing->judge->routes[t];
             if (route->probe != NONE &&
                 own == (route->successor && route->successor->live->base_table == t))

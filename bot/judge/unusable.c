@@ -59,21 +59,21 @@ static size_t watch_index(Judge *judge, const Schema *schema, const Table *index
 }
 
 static void plan_index(Judge *judge, const Table *index) {
-    const Deploy *deploy = judge->deploy;
-    const Table *old = schema_table(&deploy->before, index->name);
+    const Study *study = judge->study;
+    const Table *old = schema_table(&study->before, index->name);
     const char *content = NULL;
     const char *old_content = NULL;
-    ObjectWatch watch = {index->name, NONE, watch_index(judge, &deploy->after, index, MOMENT_AFTER, &content), NULL};
+    ObjectWatch watch = {index->name, NONE, watch_index(judge, &study->after, index, MOMENT_AFTER, &content), NULL};
     if (watch.after == NONE)
         return;
     if (old && table_is_full_text(old))
-        watch.before = watch_index(judge, &deploy->before, old, MOMENT_BEFORE, &old_content);
+        watch.before = watch_index(judge, &study->before, old, MOMENT_BEFORE, &old_content);
     watch.content = content;
     PUSH(judge->arena, &judge->indexes, watch);
 }
 
-static bool may_break_integrity(const Deploy *deploy) {
-    EACH (const Statement, statement, &deploy->statements) {
+static bool may_break_integrity(const Study *study) {
+    EACH (const Statement, statement, &study->statements) {
         const Shape *shape = &statement->shape;
         if (shape->verb >= VERB_REDEFINE_COLUMN && shape->verb <= VERB_ALTER)
             return true;
@@ -83,30 +83,30 @@ static bool may_break_integrity(const Deploy *deploy) {
                                                   name_equal(shape->name, "ignore_check_constraints")))
             return true;
     }
-    return deploy->arm->executor != NULL;
+    return study->arm->executor != NULL;
 }
 
 void unusable_plan(Judge *judge) {
     Arena *arena = judge->arena;
-    const Deploy *deploy = judge->deploy;
-    EACH (const Table, table, &deploy->after.tables)
+    const Study *study = judge->study;
+    EACH (const Table, table, &study->after.tables)
         if (table_is_full_text(table) && judge_sees(judge, table->name))
             plan_index(judge, table);
-    EACH (const SchemaObject, view, &deploy->after.objects) {
-        if (view->kind != OBJECT_VIEW || !schema_object(&deploy->before, OBJECT_VIEW, view->name))
+    EACH (const SchemaObject, view, &study->after.objects) {
+        if (view->kind != OBJECT_VIEW || !schema_object(&study->before, OBJECT_VIEW, view->name))
             continue;
         bool reads_changes = false;
-        for (size_t t = 0; t < deploy->before.tables.count; t++)
-            reads_changes |= deploy->reach[t] == REACH_CHANGED &&
-                             name_contains(view->sql, deploy->before.tables.items[t].name);
+        for (size_t t = 0; t < study->before.tables.count; t++)
+            reads_changes |= study->reach[t] == REACH_CHANGED &&
+                             name_contains(view->sql, study->before.tables.items[t].name);
         const char *sql = string_format(arena, "SELECT * FROM %s", sql_name(arena, view->name));
         Description description;
-        if (reads_changes && db_describe(deploy->after_db, arena, sql, &description) == DB_OK)
+        if (reads_changes && db_describe(study->after_db, arena, sql, &description) == DB_OK)
             PUSH(arena, &judge->views,
                  (ObjectWatch){view->name, probe_add(judge, PROBE_READ, MOMENT_BEFORE, sql),
                                probe_add(judge, PROBE_READ, MOMENT_AFTER, sql), NULL});
     }
-    if (may_break_integrity(deploy))
+    if (may_break_integrity(study))
         judge->integrity = probe_add(judge, PROBE_READ, MOMENT_AFTER,
                                      "SELECT * FROM pragma_integrity_check WHERE integrity_check <> 'ok'");
 }
@@ -114,14 +114,14 @@ void unusable_plan(Judge *judge) {
 static void explain_index(Hearing *hearing, const Fault *fault, Finding *finding) {
     Arena *arena = hearing->arena;
     const ObjectWatch *watch = &hearing->judge->indexes.items[fault->detail];
-    const LiveTable *content = deploy_live_table(hearing->deploy, watch->content);
-    const bool is_new = deploy_live_table(hearing->deploy, watch->name)->base_table == NONE;
+    const LiveTable *content = study_live_table(hearing->study, watch->content);
+    const bool is_new = study_live_table(hearing->study, watch->name)->base_table == NONE;
     StringList names = {0};
     PUSH(arena, &names, is_new ? watch->name : watch->content);
     const size_t step = !is_new && content && content->fed_at != NONE
                             ? content->fed_at
-                            : blame_last_write(hearing->deploy, &names);
-    finding_place(hearing->deploy, finding, step);
+                            : blame_last_write(hearing->study, &names);
+    finding_place(hearing->study, finding, step);
     finding->headline = string_format(arena, "leaves the full-text index %s out of step",
                                       as_code(arena, watch->name));
     finding->cause = string_format(
@@ -152,9 +152,9 @@ static void explain_integrity(Hearing *hearing, const Fault *fault, Finding *fin
     Arena *arena = hearing->arena;
     StringList names = {0};
     PUSH(arena, &names, fault->subject);
-    const size_t step = blame_last_write(hearing->deploy, &names);
+    const size_t step = blame_last_write(hearing->study, &names);
     const Value message = hearing_rows(hearing, hearing->judge->integrity)->cells.items[fault->detail];
-    finding_place(hearing->deploy, finding, step);
+    finding_place(hearing->study, finding, step);
     finding->headline = string_format(arena, "leaves rows in %s that break its constraints",
                                       as_code(arena, fault->subject));
     finding->cause = string_format(arena, "%s does not test the rows, and the integrity check then says %s.",
@@ -171,7 +171,7 @@ static bool out_of_step(const Answer *answer) {
 /* The table that a line of the integrity check is about. */
 static const char *table_named(const Hearing *hearing, const char *message) {
     const Span words = sql_tokens(hearing->arena, message);
-    EACH (const SchemaObject, object, &hearing->deploy->after.objects)
+    EACH (const SchemaObject, object, &hearing->study->after.objects)
         if (span_mentions(words, object->name))
             return object->table;
     return "main";

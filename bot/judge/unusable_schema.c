@@ -8,22 +8,22 @@ static const char *complaint(Db *db, Arena *arena, const char *sql) {
                                                               : string_copy(arena, db_message(db));
 }
 
-static bool is_affected(const Deploy *deploy, const SchemaObject *object) {
-    const SchemaObject *old = schema_object(&deploy->before, object->kind, object->name);
-    if (!old || !string_equal(old->sql, object->sql) || deploy->arm->executor)
+static bool is_affected(const Study *study, const SchemaObject *object) {
+    const SchemaObject *old = schema_object(&study->before, object->kind, object->name);
+    if (!old || !string_equal(old->sql, object->sql) || study->arm->executor)
         return true;
-    EACH (const Statement, statement, &deploy->statements)
+    EACH (const Statement, statement, &study->statements)
         if (statement->shape.verb >= VERB_DROP && statement->shape.verb <= VERB_DROP_COLUMN)
             return true;
     return false;
 }
 
 static size_t blame_object(const Hearing *hearing, const SchemaObject *object) {
-    const Deploy *deploy = hearing->deploy;
+    const Study *study = hearing->study;
     const Span all = sql_tokens(hearing->arena, object->sql);
     size_t found = NONE;
-    for (size_t step = 0; step < deploy->statements.count; step++) {
-        const Shape *shape = &deploy->statements.items[step].shape;
+    for (size_t step = 0; step < study->statements.count; step++) {
+        const Shape *shape = &study->statements.items[step].shape;
         if (shape->verb == VERB_CREATE && name_equal(shape->name, object->name))
             return step;
         if (found == NONE && shape->verb >= VERB_DROP && shape->verb <= VERB_DROP_COLUMN &&
@@ -92,7 +92,7 @@ static bool answers_for(const Hearing *hearing, const SchemaObject *object, cons
     const char *name = token_value(hearing->arena, words.end - 1);
     if (name_contains(object->sql, name))
         return true;
-    EACH (const SchemaObject, other, &hearing->deploy->after.objects)
+    EACH (const SchemaObject, other, &hearing->study->after.objects)
         if (other->kind == OBJECT_TRIGGER && name_contains(other->sql, name))
             return false;
     return true;
@@ -121,9 +121,9 @@ static void judge_omission(const Hearing *hearing, Opinion *opinion, const Schem
                            const SchemaObject *old) {
     Arena *arena = hearing->arena;
     const Table *target = NULL;
-    if (old && omitted_column(arena, &hearing->deploy->before, old, &target))
+    if (old && omitted_column(arena, &hearing->study->before, old, &target))
         return;
-    const Column *column = omitted_column(arena, &hearing->deploy->after, trigger, &target);
+    const Column *column = omitted_column(arena, &hearing->study->after, trigger, &target);
     if (!column)
         return;
     const char *name = sql_string(arena, column->name);
@@ -138,14 +138,14 @@ static void judge_omission(const Hearing *hearing, Opinion *opinion, const Schem
 
 static void judge_object(const Hearing *hearing, Opinion *opinion, const SchemaObject *object) {
     Arena *arena = hearing->arena;
-    const Deploy *deploy = hearing->deploy;
-    const SchemaObject *old = schema_object(&deploy->before, object->kind, object->name);
-    const char *sql = exercise(arena, deploy->after_db, object);
-    const char *error = complaint(deploy->after_db, arena, sql);
+    const Study *study = hearing->study;
+    const SchemaObject *old = schema_object(&study->before, object->kind, object->name);
+    const char *sql = exercise(arena, study->after_db, object);
+    const char *error = complaint(study->after_db, arena, sql);
     if (!error && object->kind == OBJECT_TRIGGER)
         judge_omission(hearing, opinion, object, old);
     if (!error || !answers_for(hearing, object, error) ||
-        (old && complaint(deploy->before_db, arena, exercise(arena, deploy->before_db, old))))
+        (old && complaint(study->before_db, arena, exercise(arena, study->before_db, old))))
         return;
     report(hearing, opinion, object, error, sql);
 }
@@ -157,28 +157,28 @@ static const char *key_check(Arena *arena, const char *table) {
 /* A foreign key whose parent columns are no longer a key fails every write to either table. */
 static void judge_keys(const Hearing *hearing, Opinion *opinion, const SchemaObject *object) {
     Arena *arena = hearing->arena;
-    const Deploy *deploy = hearing->deploy;
-    const Table *table = schema_table(&deploy->after, object->name);
-    const size_t own = deploy_live_table(deploy, table->name)->base_table;
+    const Study *study = hearing->study;
+    const Table *table = schema_table(&study->after, object->name);
+    const size_t own = study_live_table(study, table->name)->base_table;
     bool affected = false;
     EACH (const ForeignKey, key, &table->foreign_keys) {
-        const size_t parent = deploy_old_table(deploy, key->parent);
-        affected |= own == NONE || deploy->reach[own] || parent == NONE || deploy->reach[parent];
+        const size_t parent = study_old_table(study, key->parent);
+        affected |= own == NONE || study->reach[own] || parent == NONE || study->reach[parent];
     }
     const char *sql = key_check(arena, table->name);
-    const char *error = affected ? complaint(deploy->after_db, arena, sql) : NULL;
+    const char *error = affected ? complaint(study->after_db, arena, sql) : NULL;
     const Route *route = error ? route_into(hearing->judge, table->name) : NULL;
-    if (error && !(route && complaint(deploy->before_db, arena, key_check(arena, route->table->name))))
+    if (error && !(route && complaint(study->before_db, arena, key_check(arena, route->table->name))))
         report(hearing, opinion, object, error, sql);
 }
 
 void judge_unusable_schema(Hearing *hearing, Opinion *opinion) {
     /* So that a broken foreign key is not blamed on a trigger as well. */
-    db_enforce_foreign_keys(hearing->deploy->before_db, false);
-    db_enforce_foreign_keys(hearing->deploy->after_db, false);
-    EACH (const SchemaObject, object, &hearing->deploy->after.objects)
+    db_enforce_foreign_keys(hearing->study->before_db, false);
+    db_enforce_foreign_keys(hearing->study->after_db, false);
+    EACH (const SchemaObject, object, &hearing->study->after.objects)
         if (object->kind == OBJECT_TABLE)
             judge_keys(hearing, opinion, object);
-        else if (object->kind != OBJECT_INDEX && is_affected(hearing->deploy, object))
+        else if (object->kind != OBJECT_INDEX && is_affected(hearing->study, object))
             judge_object(hearing, opinion, object);
 }

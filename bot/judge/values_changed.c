@@ -3,7 +3,7 @@
 static const char *origin_name(const Hearing *hearing, const LiveColumn *column) {
     EACH (const Origin, origin, &column->origins)
         if (origin->kind <= FLOW_FILLED)
-            return hearing->deploy->before.tables.items[origin->table]
+            return hearing->study->before.tables.items[origin->table]
                 .columns.items[origin->column]
                 .name;
     return NULL;
@@ -39,7 +39,7 @@ static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
     if (step == NONE)
         step = place->origin && place->origin->step != NONE ? place->origin->step
                                                             : route->successor->live->fed_at;
-    finding_place(hearing->deploy, finding, step);
+    finding_place(hearing->study, finding, step);
     finding->headline = string_format(arena, is.type == VALUE_NULL ? "erases values in %s" : "changes values in %s",
                                       as_code(arena, fault->subject));
     const char *name = sql_name(arena, column->name);
@@ -87,7 +87,7 @@ static bool is_changed(const Hearing *hearing, const Route *route, size_t row, s
                !cell_copied(hearing, route, row, column);
     /* Nobody sees the statements of an executor, and filling a gap destroys nothing. */
     if (was.type == VALUE_NULL &&
-        (hearing->deploy->arm->executor || (place->origin && place->origin->kind == FLOW_FILLED) ||
+        (hearing->study->arm->executor || (place->origin && place->origin->kind == FLOW_FILLED) ||
          route->successor->table->columns.items[place->to].not_null ||
          route->successor->table->rowid_column == place->to))
         return false;

@@ -89,7 +89,7 @@ static void tell_fate(const Hearing *hearing, const Route *route, const IndexLis
 
 void witness_show(const Hearing *hearing, const Fault *fault, Witness *witness) {
     Arena *arena = hearing->arena;
-    for (size_t t = 0; t < hearing->deploy->before.tables.count; t++) {
+    for (size_t t = 0; t < hearing->study->before.tables.count; t++) {
         const Route *route = &hearing->judge->routes[t];
         const Rows *rows = judge_rows_before(hearing->judge, hearing->outcome, t);
         const IndexList columns = shown_columns(hearing, route, rows, fault);

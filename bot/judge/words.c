@@ -37,14 +37,14 @@ const char *value_code(Arena *arena, Value value) {
     return as_code(arena, value_literal(arena, value));
 }
 
-void finding_place(const Deploy *deploy, Finding *finding, size_t step) {
-    const Arm *arm = deploy->arm;
+void finding_place(const Study *study, Finding *finding, size_t step) {
+    const Arm *arm = study->arm;
     if (arm->executor) {
         finding->migration = arm->executor->file;
         return;
     }
     if (step == NONE)
-        step = blame_last_write(deploy, &(StringList){0});
+        step = blame_last_write(study, &(StringList){0});
     if (step == NONE) {
         finding->migration = arm->steps.count ? arm->steps.items[0].file : "";
         return;
@@ -56,15 +56,15 @@ void finding_place(const Deploy *deploy, Finding *finding, size_t step) {
 
 Finding finding_at(const Hearing *hearing, FindingKind kind, const char *subject, size_t step) {
     Finding finding = {.kind = kind, .subject = subject, .promise = PROMISES[kind]};
-    finding_place(hearing->deploy, &finding, step);
+    finding_place(hearing->study, &finding, step);
     return finding;
 }
 
 const char *cite(const Hearing *hearing, size_t step) {
     enum { MOST_TOKENS = 8 };
-    if (step >= hearing->deploy->statements.count)
+    if (step >= hearing->study->statements.count)
         return "The migration";
-    const Statement *statement = &hearing->deploy->statements.items[step];
+    const Statement *statement = &hearing->study->statements.items[step];
     const Shape *shape = &statement->shape;
     Span head = {span_empty(shape->with) ? shape->all.begin : shape->with.end, shape->all.end};
     if (head.end - head.begin > MOST_TOKENS)
@@ -88,7 +88,7 @@ static bool turns_off(const Shape *shape) {
 }
 
 const char *why_enforced(const Hearing *hearing, size_t step) {
-    const Statement *statements = hearing->deploy->statements.items;
+    const Statement *statements = hearing->study->statements.items;
     const char *deferred = "";
     for (size_t i = step; i-- > 0 && string_equal(statements[i].step->file, statements[step].step->file);) {
         const Statement *earlier = &statements[i];
@@ -120,8 +120,8 @@ const char *why_enforced(const Hearing *hearing, size_t step) {
 
 static const char *firing_trigger(const Hearing *hearing, const Route *route, size_t step,
                                   AccessKind kind) {
-    EACH (const Access, access, &hearing->deploy->statements.items[step].description.accesses)
-        EACH (const LiveTableRef, live, &hearing->deploy->tables)
+    EACH (const Access, access, &hearing->study->statements.items[step].description.accesses)
+        EACH (const LiveTableRef, live, &hearing->study->tables)
             if (access->kind == kind && access->through &&
                 name_equal(live_name_at(*live, step), access->table) &&
                 indexes_contain(&(*live)->sources, route->index))
@@ -140,9 +140,9 @@ static const char *firing_action(const Route *route, AccessKind kind) {
 bool explain_side_effect(const Hearing *hearing, const Route *route, size_t step, AccessKind kind,
                          Finding *finding) {
     Arena *arena = hearing->arena;
-    if (step >= hearing->deploy->statements.count)
+    if (step >= hearing->study->statements.count)
         return false;
-    const Statement *statement = &hearing->deploy->statements.items[step];
+    const Statement *statement = &hearing->study->statements.items[step];
     const Shape *shape = &statement->shape;
     const char *trigger = firing_trigger(hearing, route, step, kind);
     const char *action = firing_action(route, kind);

@@ -2,12 +2,12 @@
 #include "replay.h"
 
 static size_t count_seeded(Search *search, size_t table) {
-    const Table *counted = &search->deploy->before.tables.items[table];
+    const Table *counted = &search->study->before.tables.items[table];
     Rows rows;
     const char *sql = string_format(search->arena, "SELECT count(*) FROM %s", sql_name(search->arena, counted->name));
-    return !table_is_index(search->arena, &search->deploy->before, counted) &&
+    return !table_is_index(search->arena, &search->study->before, counted) &&
                    names_find(&search->task->runner_tables, counted->name) == NONE &&
-                   db_query(search->deploy->before_db, search->arena, sql, &rows) == DB_OK
+                   db_query(search->study->before_db, search->arena, sql, &rows) == DB_OK
                ? (size_t)rows.cells.items[0].integer
                : 0;
 }
@@ -15,13 +15,13 @@ static size_t count_seeded(Search *search, size_t table) {
 void confirm_finish(Hunt *hunt, const Outcome *outcome, Finding *finding) {
     Search *search = hunt->search;
     const Arm *arm = &search->task->arm;
-    const size_t tables = search->deploy->before.tables.count;
+    const size_t tables = search->study->before.tables.count;
     Error error;
     if (!search->seeded) {
         search->seeded = NEW_ARRAY(search->arena, size_t, tables);
         for (size_t t = 0; t < tables; t++)
             search->seeded[t] = count_seeded(search, t);
-        search->schema = db_dump_part(search->deploy->before_db, search->arena, &search->deploy->before, &error);
+        search->schema = db_dump_part(search->study->before_db, search->arena, &search->study->before, &error);
     }
     for (size_t t = 0; t < tables; t++)
         finding->witness.rows += outcome && search->slice.watched[t]
@@ -97,7 +97,7 @@ bool confirm_catch(Hunt *hunt, Catch *catch, Error *error) {
             return true;
         }
     Finding place = {0};
-    finding_place(search->deploy, &place, NONE);
+    finding_place(search->study, &place, NONE);
     if (shown)
         PUSH(arena, &search->result->gaps,
              (Gap){place.migration, 0,

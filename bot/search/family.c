@@ -10,7 +10,7 @@ bool row_refers(const Reference *reference, const Value *child, const Value *par
 }
 
 Plot *plot_of(const Survey *survey, const Edit *edit) {
-    return &survey->plots[edit->table - survey->deploy->before.tables.items];
+    return &survey->plots[edit->table - survey->study->before.tables.items];
 }
 
 size_t edits_find(const EditList *edits, const Table *table, const Value *row) {

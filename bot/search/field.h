@@ -2,6 +2,7 @@
 #ifndef SQLWITNESS_SEARCH_FIELD_H
 #define SQLWITNESS_SEARCH_FIELD_H
 
+#include "sqlwitness/judge.h"
 #include "sqlwitness/search.h"
 
 /* What a column holds, as its declared type and default describe it. */

@@ -181,8 +181,8 @@ static void insist(Hunt *hunt, Arena *arena, Random *random) {
 
 bool hunt_run(Hunt *hunt, Error *error) {
     const Search *search = hunt->search;
-    hunt->survey = (Survey){.arena = search->arena, .db = trial_rehearse(hunt->trial), .deploy = search->deploy};
-    hunt->filled = NEW_ARRAY(search->arena, bool, search->deploy->before.tables.count);
+    hunt->survey = (Survey){.arena = search->arena, .db = trial_rehearse(hunt->trial), .study = search->study};
+    hunt->filled = NEW_ARRAY(search->arena, bool, search->study->before.tables.count);
     if (!survey_make(&hunt->survey, search->task, &hunt->brief, &search->slice, error))
         return false;
     Arena *arena = arena_new();

@@ -8,7 +8,7 @@
 typedef struct {
     Arena *arena;
     const SearchTask *task;
-    Deploy *deploy;
+    Study *study;
     Slice slice;
     SearchResult *result;
     const char *schema; /* a dump of the base, once a replay needs it */

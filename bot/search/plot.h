@@ -52,7 +52,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Db *db; /* where predicates are evaluated */
-    const Deploy *deploy;
+    const Study *study;
     Plot *plots; /* for each old table */
     size_t count;
     StringList separators; /* that the SQL joins values with */

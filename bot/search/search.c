@@ -19,13 +19,13 @@ typedef LIST(Brief) BriefList;
 static BriefList plan_passes(const Search *search) {
     Arena *arena = search->arena;
     const SearchTask *task = search->task;
-    const Deploy *deploy = search->deploy;
-    const Brief common = {.deploy = deploy, .watched = search->slice.watched, .built_in = true,
+    const Study *study = search->study;
+    const Brief common = {.study = study, .watched = search->slice.watched, .built_in = true,
                           .assumptions = task->assumptions, .runner = task->runner,
                           .foreign_keys_hint = task->foreign_keys_hint};
     BriefList passes = {0};
     PUSH(arena, &passes, common);
-    if (deploy->failed)
+    if (study->failed)
         return passes;
     EACH (const Rule, rule, &task->rules) {
         size_t pass = 0;
@@ -39,8 +39,8 @@ static BriefList plan_passes(const Search *search) {
         PUSH(arena, &passes.items[pass].rules, *rule);
     }
     bool has_parents = false;
-    for (size_t t = 0; t < deploy->before.tables.count; t++)
-        has_parents |= search->slice.keen[t] && deploy->before.tables.items[t].foreign_keys.count;
+    for (size_t t = 0; t < study->before.tables.count; t++)
+        has_parents |= search->slice.keen[t] && study->before.tables.items[t].foreign_keys.count;
     if (has_parents && (task->orphans || !task->arm.executor)) {
         PUSH(arena, &passes, common);
         passes.items[passes.count - 1].orphans = true;
@@ -76,7 +76,7 @@ static void take_opinion(Hunt *hunt, Opinion *opinion) {
 static void report_tables(const Hunt *hunt) {
     const Search *search = hunt->search;
     Finding place = {0};
-    finding_place(search->deploy, &place, NONE);
+    finding_place(search->study, &place, NONE);
     for (size_t t = 0; t < hunt->survey.count; t++) {
         const Plot *plot = &hunt->survey.plots[t];
         if (hunt->filled[t])
@@ -138,16 +138,16 @@ static bool run_passes(Search *search, Error *error) {
 
 /* What makes a deploy unfit to be called held, whatever the rows. Says whether to search on. */
 static bool screen(Search *search) {
-    const Deploy *deploy = search->deploy;
+    const Study *study = search->study;
     Finding place = {0};
-    if (deploy->failed && deploy->failure.status >= DB_REFUSED) {
-        hunt_note_exhaustion(&(Hunt){.search = search}, &deploy->failure);
+    if (study->failed && study->failure.status >= DB_REFUSED) {
+        hunt_note_exhaustion(&(Hunt){.search = search}, &study->failure);
         return false;
     }
-    if (deploy->failed)
-        search->result->empty_failure = deploy->failure.message;
-    EACH (const Statement, statement, &deploy->statements)
-        if (!place.migration && !deploy->failed && statement->shape.verb == VERB_PRAGMA &&
+    if (study->failed)
+        search->result->empty_failure = study->failure.message;
+    EACH (const Statement, statement, &study->statements)
+        if (!place.migration && !study->failed && statement->shape.verb == VERB_PRAGMA &&
             name_equal(statement->shape.name, "writable_schema"))
             place = (Finding){.migration = statement->step->file, .line = statement->step->line};
     if (place.migration)
@@ -155,9 +155,9 @@ static bool screen(Search *search) {
              (Gap){place.migration, place.line,
                    "With `writable_schema` the migration edits the schema behind SQLite's back, so its effect on rows cannot be followed.",
                    "Rebuild the table instead, or accept the file as unchecked."});
-    if (!deploy->uncommitted)
+    if (!study->uncommitted)
         return true;
-    finding_place(deploy, &place, NONE);
+    finding_place(study, &place, NONE);
     PUSH(search->arena, &search->result->gaps,
          (Gap){place.migration, place.line, "The migration ends inside a transaction, so none of it would last.",
                "End it with `COMMIT`."});
@@ -167,25 +167,25 @@ static bool screen(Search *search) {
 /* Runs one candidate of distinct values, to see where an executor puts them. */
 static bool trace_executor(Search *search, Error *error) {
     Arena *arena = search->arena;
-    Deploy *deploy = search->deploy;
-    const size_t old_tables = deploy->before.tables.count;
+    Study *study = search->study;
+    const size_t old_tables = study->before.tables.count;
     ProbeList probes = {0};
-    EACH (const Table, table, &deploy->before.tables)
+    EACH (const Table, table, &study->before.tables)
         PUSH(arena, &probes, (Probe){PROBE_READ, MOMENT_BEFORE, table_rows_sql(arena, table)});
     bool vanished = false;
-    for (size_t l = 0; l < deploy->tables.count; l++) {
-        const LiveTable *live = deploy->tables.items[l];
-        const Table *table = schema_table(&deploy->after, live->name);
+    for (size_t l = 0; l < study->tables.count; l++) {
+        const LiveTable *live = study->tables.items[l];
+        const Table *table = schema_table(&study->after, live->name);
         size_t standing = 0;
         EACH (const LiveColumn, column, &live->columns)
             standing += table && column->base_column != NONE;
-        vanished |= l < old_tables && standing < deploy->before.tables.items[l].columns.count;
+        vanished |= l < old_tables && standing < study->before.tables.items[l].columns.count;
         PUSH(arena, &probes, (Probe){PROBE_READ, MOMENT_AFTER, table ? table_rows_sql(arena, table) : "SELECT 1 WHERE 0"});
     }
     if (!vanished)
         return true;
     Trial *trial = trial_open(&search->task->arm, &probes, error);
-    Survey survey = {.arena = arena, .db = trial ? trial_rehearse(trial) : NULL, .deploy = deploy};
+    Survey survey = {.arena = arena, .db = trial ? trial_rehearse(trial) : NULL, .study = study};
     const Brief brief = {.assumptions = search->task->assumptions};
     const bool surveyed = trial && survey_make(&survey, search->task, &brief, &search->slice, error);
     if (surveyed) {
@@ -194,7 +194,7 @@ static bool trace_executor(Search *search, Error *error) {
         Rows *rows = NEW_ARRAY(arena, Rows, probes.count);
         for (size_t i = 0; i < probes.count; i++)
             rows[i] = outcome.answers[i].rows;
-        deploy_trace(arena, deploy, rows, rows + old_tables);
+        study_trace(arena, study, rows, rows + old_tables);
     }
     trial_close(trial);
     return surveyed;
@@ -214,15 +214,15 @@ static void check_slice(Search *search) {
 }
 
 bool search_run(Arena *arena, const SearchTask *task, SearchResult *result, Error *error) {
-    Search search = {.arena = arena, .task = task, .deploy = NEW(arena, Deploy), .result = result};
+    Search search = {.arena = arena, .task = task, .study = NEW(arena, Study), .result = result};
     *result = (SearchResult){0};
-    bool ran = deploy_study(arena, &task->arm, search.deploy, error);
+    bool ran = study_open(arena, &task->arm, search.study, error);
     if (ran && screen(&search)) {
-        search.slice = slice_cut(arena, task, search.deploy);
+        search.slice = slice_cut(arena, task, search.study);
         check_slice(&search);
-        ran = (!task->arm.executor || search.deploy->failed || trace_executor(&search, error)) &&
+        ran = (!task->arm.executor || search.study->failed || trace_executor(&search, error)) &&
               run_passes(&search, error);
     }
-    deploy_close(search.deploy);
+    study_close(search.study);
     return ran;
 }

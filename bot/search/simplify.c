@@ -138,7 +138,7 @@ TellingCells shrink_values(Shrinker *shrinker) {
     const TellingCells cells = free_cells(shrinker, false);
     try_cells(shrinker, cells.items, cells.count, simplest, true, &stubborn);
     /* Each process start of an executor costs as much as thousands of trials. */
-    if (shrinker->survey->deploy->arm->executor)
+    if (shrinker->survey->study->arm->executor)
         return stubborn;
     const EditList *edits = &shrinker->edits;
     bool *done = NEW_ARRAY(shrinker->arena, bool, stubborn.count);

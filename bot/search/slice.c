@@ -2,14 +2,14 @@
 
 typedef struct {
     Arena *arena;
-    const Deploy *deploy;
+    const Study *study;
     Slice slice;
     bool *included; /* for each schema object */
     IndexList queue;
 } Cutter;
 
 static void include(Cutter *cutter, const char *name) {
-    const ObjectList *objects = &cutter->deploy->before.objects;
+    const ObjectList *objects = &cutter->study->before.objects;
     for (size_t i = 0; i < objects->count; i++) {
         const SchemaObject *object = &objects->items[i];
         if (!cutter->included[i] && (name_equal(object->table, name) || name_equal(object->name, name))) {
@@ -39,13 +39,13 @@ static bool is_key_column(const Table *table, const char *name) {
 }
 
 /* Whether rows of the table may go, or their keys change, which its children would notice. */
-static bool is_disturbed(const Deploy *deploy, size_t index) {
-    const LiveTable *live = deploy->tables.items[index];
-    const Table *table = &deploy->before.tables.items[index];
-    if (deploy->reach[index] != REACH_CHANGED)
+static bool is_disturbed(const Study *study, size_t index) {
+    const LiveTable *live = study->tables.items[index];
+    const Table *table = &study->before.tables.items[index];
+    if (study->reach[index] != REACH_CHANGED)
         return false;
-    for (size_t step = 0; step < deploy->statements.count; step++) {
-        const Statement *statement = &deploy->statements.items[step];
+    for (size_t step = 0; step < study->statements.count; step++) {
+        const Statement *statement = &study->statements.items[step];
         if (statement->target == live &&
             (statement->shape.verb == VERB_DROP || statement->shape.conflict == CONFLICT_REPLACE))
             return true;
@@ -59,7 +59,7 @@ static bool is_disturbed(const Deploy *deploy, size_t index) {
 }
 
 static void want_children(Cutter *cutter, const Table *parent, bool cascades) {
-    const Schema *schema = &cutter->deploy->before;
+    const Schema *schema = &cutter->study->before;
     for (size_t t = 0; t < schema->tables.count; t++)
         EACH (const ForeignKey, key, &schema->tables.items[t].foreign_keys) {
             if (!name_equal(key->parent, parent->name) || cutter->slice.wanted[t])
@@ -71,15 +71,15 @@ static void want_children(Cutter *cutter, const Table *parent, bool cascades) {
 }
 
 static void want_read(Cutter *cutter, const char *sql, bool after) {
-    const Deploy *deploy = cutter->deploy;
+    const Study *study = cutter->study;
     Description description;
     if (!sql)
         return;
     include_mentioned(cutter, sql_tokens(cutter->arena, sql));
-    db_describe(after ? deploy->after_db : deploy->before_db, cutter->arena, sql, &description);
+    db_describe(after ? study->after_db : study->before_db, cutter->arena, sql, &description);
     EACH (const Access, access, &description.accesses) {
-        const size_t old = deploy_old_table(deploy, access->table);
-        const LiveTable *live = after ? deploy_live_table(deploy, access->table) : NULL;
+        const size_t old = study_old_table(study, access->table);
+        const LiveTable *live = after ? study_live_table(study, access->table) : NULL;
         if (old != NONE)
             cutter->slice.wanted[old] = cutter->slice.keen[old] = true;
         if (live)
@@ -89,15 +89,15 @@ static void want_read(Cutter *cutter, const char *sql, bool after) {
 }
 
 static void want_tables(Cutter *cutter, const SearchTask *task) {
-    const Deploy *deploy = cutter->deploy;
-    const size_t count = deploy->before.tables.count;
+    const Study *study = cutter->study;
+    const size_t count = study->before.tables.count;
     bool cascades = false;
-    EACH (const Statement, statement, &deploy->statements) {
+    EACH (const Statement, statement, &study->statements) {
         cascades |= statement->foreign_keys;
         include_mentioned(cutter, statement->shape.all);
         EACH (const Mention, mention, &statement->mentions)
             cutter->slice.keen[mention->table] |=
-                deploy->reach[mention->table] >= REACH_READ && statement->shape.verb != VERB_DROP &&
+                study->reach[mention->table] >= REACH_READ && statement->shape.verb != VERB_DROP &&
                 (statement->shape.verb == VERB_CREATE ||
                  span_mentions(statement->shape.all, mention->name) || span_has(statement->shape.all, "*"));
         if (statement->target && statement->target->base_table != NONE &&
@@ -105,30 +105,30 @@ static void want_tables(Cutter *cutter, const SearchTask *task) {
             cutter->slice.keen[statement->target->base_table] = true;
     }
     for (size_t t = 0; t < count; t++)
-        if (is_disturbed(deploy, t))
-            want_children(cutter, &deploy->before.tables.items[t], cascades);
+        if (is_disturbed(study, t))
+            want_children(cutter, &study->before.tables.items[t], cascades);
     for (size_t t = 0; t < count; t++) {
-        cutter->slice.wanted[t] |= deploy->reach[t] >= REACH_ALTERED;
-        cutter->slice.keen[t] |= deploy->arm->executor != NULL;
+        cutter->slice.wanted[t] |= study->reach[t] >= REACH_ALTERED;
+        cutter->slice.keen[t] |= study->arm->executor != NULL;
     }
     EACH (const Rule, rule, &task->rules)
-        if (!rule_is_unaffected(cutter->arena, deploy, rule)) {
+        if (!rule_is_unaffected(cutter->arena, study, rule)) {
             want_read(cutter, rule->before, false);
             want_read(cutter, rule->after, true);
             want_read(cutter, rule->fallback_after, true);
         }
     /* A new full-text index must cover the rows that its table has already. */
-    EACH (const SchemaObject, object, &deploy->after.objects) {
-        const Table *index = object->kind == OBJECT_TABLE ? schema_table(&deploy->after, object->name) : NULL;
+    EACH (const SchemaObject, object, &study->after.objects) {
+        const Table *index = object->kind == OBJECT_TABLE ? schema_table(&study->after, object->name) : NULL;
         if (!index || !table_is_full_text(index))
             continue;
-        const LiveTable *live = deploy_live_table(deploy, index->name);
-        if (live->base_table != NONE && deploy->reach[live->base_table] < REACH_CHANGED)
+        const LiveTable *live = study_live_table(study, index->name);
+        if (live->base_table != NONE && study->reach[live->base_table] < REACH_CHANGED)
             continue;
         const char *content = table_option(cutter->arena, index, "content");
         if (content && *content)
             want_read(cutter, string_format(cutter->arena, "SELECT * FROM %s", sql_name(cutter->arena, content)), true);
-        EACH (const SchemaObject, trigger, &deploy->after.objects)
+        EACH (const SchemaObject, trigger, &study->after.objects)
             if (trigger->kind == OBJECT_TRIGGER && name_contains(trigger->sql, index->name))
                 want_read(cutter, string_format(cutter->arena, "SELECT * FROM %s", sql_name(cutter->arena, trigger->table)), true);
     }
@@ -136,7 +136,7 @@ static void want_tables(Cutter *cutter, const SearchTask *task) {
 
 /* Views and full-text indexes of a changed table, which no statement has to name. */
 static void include_dependants(Cutter *cutter, const char *table) {
-    EACH (const SchemaObject, object, &cutter->deploy->before.objects)
+    EACH (const SchemaObject, object, &cutter->study->before.objects)
         if ((object->kind == OBJECT_VIEW || string_starts(object->sql, "CREATE VIRTUAL")) &&
             name_contains(object->sql, table))
             include(cutter, object->name);
@@ -148,7 +148,7 @@ static void include_assumed(Cutter *cutter, const AssumptionList *assumptions) {
 }
 
 static void close_over(Cutter *cutter) {
-    const Schema *schema = &cutter->deploy->before;
+    const Schema *schema = &cutter->study->before;
     for (size_t i = 0; i < cutter->queue.count; i++) {
         const SchemaObject *object = &schema->objects.items[cutter->queue.items[i]];
         const Table *table = object->kind == OBJECT_TABLE ? schema_table(schema, object->name) : NULL;
@@ -170,7 +170,7 @@ static bool build_base(Cutter *cutter, const Schema *part) {
     Error error;
     lenient.foreign_keys = lenient.alter_column = false;
     lenient.double_quoted_strings = true;
-    const char *sql = db_dump_part(cutter->deploy->before_db, arena, part, &error);
+    const char *sql = db_dump_part(cutter->study->before_db, arena, part, &error);
     Db *db = sql ? db_open(&lenient, NULL, &error) : NULL;
     const bool built = db && db_run(db, "PRAGMA page_size = 1024; BEGIN") == DB_OK &&
                        db_run(db, sql) == DB_OK && db_run(db, "COMMIT") == DB_OK;
@@ -188,12 +188,12 @@ static void include_counters(Cutter *cutter, const SearchTask *task) {
     bool in_rules = false;
     EACH (const Step, step, &task->arm.steps)
         in_steps |= step->sql && name_contains(step->sql, "sqlite_sequence");
-    EACH (const Table, table, &cutter->deploy->before.tables) {
-        const size_t index = deploy_old_table(cutter->deploy, table->name);
+    EACH (const Table, table, &cutter->study->before.tables) {
+        const size_t index = study_old_table(cutter->study, table->name);
         EACH (const Rule, rule, &task->rules)
             if (table->autoincrement && name_contains(rule->after, "sqlite_sequence")) {
                 in_rules = true;
-                cutter->slice.keen[index] |= cutter->deploy->reach[index] >= REACH_ALTERED ||
+                cutter->slice.keen[index] |= cutter->study->reach[index] >= REACH_ALTERED ||
                                              name_contains(rule->after, table->name);
                 cutter->slice.wanted[index] |= cutter->slice.keen[index];
             }
@@ -203,20 +203,20 @@ static void include_counters(Cutter *cutter, const SearchTask *task) {
     }
 }
 
-Slice slice_cut(Arena *arena, const SearchTask *task, const Deploy *deploy) {
-    const Schema *schema = &deploy->before;
+Slice slice_cut(Arena *arena, const SearchTask *task, const Study *study) {
+    const Schema *schema = &study->before;
     const size_t count = schema->tables.count;
-    Cutter cutter = {arena, deploy,
+    Cutter cutter = {arena, study,
                      {NEW_ARRAY(arena, bool, count), NEW_ARRAY(arena, bool, count),
                       NEW_ARRAY(arena, bool, count), task->arm},
                      NEW_ARRAY(arena, bool, schema->objects.count), {0}};
-    if (!deploy->failed)
+    if (!study->failed)
         want_tables(&cutter, task);
     include_counters(&cutter, task);
     for (size_t t = 0; t < count; t++) {
-        if (cutter.slice.wanted[t] || deploy->reach[t] || deploy->failed)
+        if (cutter.slice.wanted[t] || study->reach[t] || study->failed)
             include(&cutter, schema->tables.items[t].name);
-        if (deploy->reach[t] >= REACH_ALTERED)
+        if (study->reach[t] >= REACH_ALTERED)
             include_dependants(&cutter, schema->tables.items[t].name);
     }
     include_assumed(&cutter, &task->assumptions);
@@ -232,7 +232,7 @@ Slice slice_cut(Arena *arena, const SearchTask *task, const Deploy *deploy) {
         PUSH(arena, &part.objects, *object);
         if (object->kind != OBJECT_TABLE)
             continue;
-        const size_t t = deploy_old_table(deploy, object->name);
+        const size_t t = study_old_table(study, object->name);
         PUSH(arena, &part.tables, schema->tables.items[t]);
         cutter.slice.watched[t] = names_find(&task->runner_tables, object->name) == NONE;
         cutter.slice.wanted[t] &= cutter.slice.watched[t];

@@ -2,6 +2,7 @@
 #ifndef SQLWITNESS_SEARCH_SLICE_H
 #define SQLWITNESS_SEARCH_SLICE_H
 
+#include "sqlwitness/judge.h"
 #include "sqlwitness/search.h"
 
 /* Each array has an entry for each old table. */
@@ -12,6 +13,6 @@ typedef struct {
     Arm arm;       /* the task's arm, on a base with just these tables */
 } Slice;
 
-Slice slice_cut(Arena *arena, const SearchTask *task, const Deploy *deploy);
+Slice slice_cut(Arena *arena, const SearchTask *task, const Study *study);
 
 #endif

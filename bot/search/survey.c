@@ -14,7 +14,7 @@ static MentionList own_columns(Arena *arena, const Plot *plot) {
 
 static void find_references(const Survey *survey, const Slice *slice, Plot *plot) {
     EACH (const ForeignKey, key, &plot->table->foreign_keys) {
-        Reference reference = {.parent = deploy_old_table(survey->deploy, key->parent), .columns = key->columns};
+        Reference reference = {.parent = study_old_table(survey->study, key->parent), .columns = key->columns};
         if (reference.parent == NONE || !slice->watched[reference.parent])
             continue;
         reference.targets = key_targets(survey->arena, key, survey->plots[reference.parent].table);
@@ -43,7 +43,7 @@ static void lay_out(const Survey *survey, const SearchTask *task, const Slice *s
         query_run(plot->select, NULL, arena, &plot->seeded);
     if (!table_hides_rowid(table))
         return;
-    EACH (const SchemaObject, object, &survey->deploy->after.objects)
+    EACH (const SchemaObject, object, &survey->study->after.objects)
         plot->rowid_matters |= name_contains(object->sql, table->name) &&
                                (name_contains(object->sql, "rowid") || name_contains(object->sql, "content"));
     EACH (const Step, step, &task->arm.steps)
@@ -87,7 +87,7 @@ static void read_constraints(Survey *survey, Plot *plot) {
             if (token_is(token, "AS") && token_is(token + 1, "("))
                 clues_gather(survey, span_inside(all, token + 1), &columns, false);
     }
-    EACH (const SchemaObject, object, &survey->deploy->before.objects)
+    EACH (const SchemaObject, object, &survey->study->before.objects)
         if (object->kind != OBJECT_TABLE && name_equal(object->table, plot->table->name) &&
             (object->kind == OBJECT_TRIGGER || name_contains(object->sql, "WHERE") || name_contains(object->sql, "json")))
             clues_gather(survey, sql_tokens(arena, object->sql), &columns, object->kind == OBJECT_TRIGGER && plot->keen);
@@ -95,7 +95,7 @@ static void read_constraints(Survey *survey, Plot *plot) {
 
 static bool read_assumption(Survey *survey, const Assumption *assumption, Error *error) {
     Arena *arena = survey->arena;
-    const size_t table = deploy_old_table(survey->deploy, assumption->table);
+    const size_t table = study_old_table(survey->study, assumption->table);
     if (table == NONE || !survey->plots[table].fields)
         return true;
     Plot *plot = &survey->plots[table];
@@ -111,11 +111,11 @@ static bool read_assumption(Survey *survey, const Assumption *assumption, Error 
 }
 
 static void read_query(Survey *survey, const char *sql, bool after) {
-    const Deploy *deploy = survey->deploy;
+    const Study *study = survey->study;
     Description description;
-    if (!sql || db_describe(after ? deploy->after_db : deploy->before_db, survey->arena, sql, &description) != DB_OK)
+    if (!sql || db_describe(after ? study->after_db : study->before_db, survey->arena, sql, &description) != DB_OK)
         return;
-    const MentionList mentions = deploy_mentions(survey->arena, deploy, &description, after);
+    const MentionList mentions = study_mentions(survey->arena, study, &description, after);
     clues_gather(survey, sql_tokens(survey->arena, sql), &mentions, true);
     EACH (const Mention, mention, &mentions)
         if (survey->plots[mention->table].fields)
@@ -124,7 +124,7 @@ static void read_query(Survey *survey, const char *sql, bool after) {
 
 /* What the new home of a column asks of its values. */
 static void read_destination(Survey *survey, const LiveTable *live, size_t to) {
-    const Table *table = schema_table(&survey->deploy->after, live->name);
+    const Table *table = schema_table(&survey->study->after, live->name);
     const LiveColumn *column = &live->columns.items[to];
     EACH (const Origin, origin, &column->origins) {
         Plot *plot = &survey->plots[origin->table];
@@ -145,13 +145,13 @@ static void read_destination(Survey *survey, const LiveTable *live, size_t to) {
 }
 
 static void read_deploy(Survey *survey, const Brief *brief) {
-    const Deploy *deploy = survey->deploy;
-    EACH (const Statement, statement, &deploy->statements) {
+    const Study *study = survey->study;
+    EACH (const Statement, statement, &study->statements) {
         if (statement->shape.verb != VERB_DROP)
             clues_gather(survey, statement->shape.all, &statement->mentions, true);
         clues_gather_seeds(survey, statement);
     }
-    EACH (const LiveTableRef, live, &deploy->tables)
+    EACH (const LiveTableRef, live, &study->tables)
         for (size_t to = 0; (*live)->name && to < (*live)->columns.count; to++)
             read_destination(survey, *live, to);
     EACH (const Rule, rule, &brief->rules) {
@@ -256,7 +256,7 @@ static void stock(const Survey *survey, const SearchTask *task, Plot *plot) {
 
 bool survey_make(Survey *survey, const SearchTask *task, const Brief *brief, const Slice *slice,
                  Error *error) {
-    const Schema *schema = &survey->deploy->before;
+    const Schema *schema = &survey->study->before;
     survey->count = schema->tables.count;
     survey->plots = NEW_ARRAY(survey->arena, Plot, survey->count);
     for (size_t t = 0; t < survey->count; t++)

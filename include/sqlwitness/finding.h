@@ -98,4 +98,15 @@ typedef struct {
 
 typedef LIST(Gap) GapList;
 
+/* Where an old column's data stands at the end. */
+typedef struct {
+    const char *table, *column;
+    const char *new_table, *new_column; /* NULL where it went nowhere */
+    bool converted;
+    const char *migration; /* the statement that moved or changed it, or NULL */
+    int line;
+} DataFlow;
+
+typedef LIST(DataFlow) DataFlowList;
+
 #endif

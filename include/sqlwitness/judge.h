@@ -2,13 +2,13 @@
 #ifndef SQLWITNESS_JUDGE_H
 #define SQLWITNESS_JUDGE_H
 
-#include "sqlwitness/deploy.h"
+#include "sqlwitness/study.h"
 #include "sqlwitness/finding.h"
 #include "sqlwitness/rule.h"
 
 /* What to judge. All that it points to must outlive the judge. */
 typedef struct {
-    const Deploy *deploy;
+    const Study *study;
     const bool *watched; /* for each old table: whether inputs can reach it */
     bool built_in;       /* the built-in promises, besides `rules` */
     bool orphans;        /* inputs may hold rows without their parents */
@@ -37,7 +37,7 @@ typedef LIST(Fault) FaultList;
 bool fault_same(const Fault *left, const Fault *right);
 
 /* Whether the deploy changes nothing that could make the rule fail. */
-bool rule_is_unaffected(Arena *arena, const Deploy *deploy, const Rule *rule);
+bool rule_is_unaffected(Arena *arena, const Study *study, const Rule *rule);
 
 Judge *judge_new(Arena *arena, const Brief *brief);
 /* What a trial must observe for this judge. */
@@ -70,21 +70,10 @@ void judge_schema(Judge *judge, Arena *arena, Opinion *opinion);
 /* Adds what all outcomes so far show together: notices, and promises that never saw a row. */
 void judge_sum_up(const Judge *judge, Arena *arena, Opinion *opinion);
 
-/* Where an old column's data stands at the end. */
-typedef struct {
-    const char *table, *column;
-    const char *new_table, *new_column; /* NULL where it went nowhere */
-    bool converted;
-    const char *migration; /* the statement that moved or changed it, or NULL */
-    int line;
-} DataFlow;
-
-typedef LIST(DataFlow) DataFlowList;
-
 DataFlowList judge_flows(const Judge *judge, Arena *arena);
 
 /* Sets the file, line and statement from a step; NONE is the last statement. */
-void finding_place(const Deploy *deploy, Finding *finding, size_t step);
+void finding_place(const Study *study, Finding *finding, size_t step);
 /* For messages: text between backticks, on one line. */
 const char *as_code(Arena *arena, const char *text);
 

@@ -3,7 +3,9 @@
 #ifndef SQLWITNESS_SEARCH_H
 #define SQLWITNESS_SEARCH_H
 
-#include "sqlwitness/judge.h"
+#include "sqlwitness/finding.h"
+#include "sqlwitness/rule.h"
+#include "sqlwitness/trial.h"
 
 enum { DEFAULT_BUDGET = 64, DEFAULT_SEED = 1 };
 

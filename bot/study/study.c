@@ -1,13 +1,13 @@
 #include "lineage.h"
 
-static void raise_reach(Deploy *deploy, size_t table, Reach reach) {
-    if (table != NONE && deploy->reach[table] < reach)
-        deploy->reach[table] = reach;
+static void raise_reach(Study *study, size_t table, Reach reach) {
+    if (table != NONE && study->reach[table] < reach)
+        study->reach[table] = reach;
 }
 
-static void reach_table(Deploy *deploy, const LiveTable *table, Reach reach) {
+static void reach_table(Study *study, const LiveTable *table, Reach reach) {
     if (table)
-        raise_reach(deploy, table->base_table, reach);
+        raise_reach(study, table->base_table, reach);
 }
 
 /* An index on plain columns cannot fail on any row. */
@@ -41,53 +41,53 @@ static Reach reach_of_verb(const Shape *shape) {
     }
 }
 
-static void note_reach(Deploy *deploy, const Statement *statement) {
+static void note_reach(Study *study, const Statement *statement) {
     const Shape *shape = &statement->shape;
-    reach_table(deploy, statement->target, reach_of_verb(shape));
+    reach_table(study, statement->target, reach_of_verb(shape));
     const bool reads_rows = shape->verb != VERB_DROP && !is_plain_index(shape);
     if (shape->verb == VERB_CREATE && shape->object == OBJECT_INDEX && reads_rows)
-        reach_table(deploy, statement->target, REACH_READ);
+        reach_table(study, statement->target, REACH_READ);
     EACH (const Access, access, &statement->description.accesses) {
         const Reach reach = access->kind >= ACCESS_UPDATE ? REACH_CHANGED
                             : reads_rows                  ? REACH_READ
                                                           : REACH_NAMED;
-        reach_table(deploy, deploy_live_table(deploy, access->table), reach);
+        reach_table(study, study_live_table(study, access->table), reach);
     }
     if (shape->verb == VERB_DROP)
-        for (size_t i = 0; i < deploy->before.objects.count; i++) {
-            const SchemaObject *object = &deploy->before.objects.items[i];
+        for (size_t i = 0; i < study->before.objects.count; i++) {
+            const SchemaObject *object = &study->before.objects.items[i];
             if (object->kind == shape->object && name_equal(object->name, shape->name))
-                raise_reach(deploy, deploy_old_table(deploy, object->table), REACH_NAMED);
+                raise_reach(study, study_old_table(study, object->table), REACH_NAMED);
         }
     /* VACUUM may renumber the rowids that a full-text index relies on. */
     if (token_is(shape->all.begin, "VACUUM"))
-        EACH (const Table, table, &deploy->before.tables)
+        EACH (const Table, table, &study->before.tables)
             if (table_is_full_text(table))
-                raise_reach(deploy, deploy_old_table(deploy, table->name), REACH_CHANGED);
+                raise_reach(study, study_old_table(study, table->name), REACH_CHANGED);
 }
 
-static bool study_step(Arena *arena, Deploy *deploy, size_t index) {
-    const Step *step = &deploy->arm->steps.items[index];
-    Db *db = deploy->after_db;
-    PUSH(arena, &deploy->statements,
+static bool study_step(Arena *arena, Study *study, size_t index) {
+    const Step *step = &study->arm->steps.items[index];
+    Db *db = study->after_db;
+    PUSH(arena, &study->statements,
          (Statement){.step = step,
                      .shape = shape_read(arena, step->sql ? step->sql : ""),
                      .foreign_keys = db_enforces_foreign_keys(db),
                      .in_transaction = db_in_transaction(db)});
-    Statement *statement = &deploy->statements.items[index];
+    Statement *statement = &study->statements.items[index];
     const Shape *shape = &statement->shape;
     if (shape->verb != VERB_PRAGMA)
-        statement->target = deploy_live_table(deploy, shape->table ? shape->table : shape->name);
+        statement->target = study_live_table(study, shape->table ? shape->table : shape->name);
     /* Merely compiling a pragma can set it, and an ALTER has nothing to tell. */
     if (shape->verb <= VERB_DROP && step->kind != STEP_REFUSED)
         db_describe(db, arena, step->sql, &statement->description);
-    statement->mentions = deploy_mentions(arena, deploy, &statement->description, true);
-    const Tracer tracer = {arena, deploy, db, statement, index};
+    statement->mentions = study_mentions(arena, study, &statement->description, true);
+    const Tracer tracer = {arena, study, db, statement, index};
     const Pending pending = lineage_before(&tracer);
-    note_reach(deploy, statement);
-    if (!steps_run(db, arena, &(StepList){.items = &deploy->arm->steps.items[index], .count = 1},
-                   &deploy->failure)) {
-        deploy->failure.step = index;
+    note_reach(study, statement);
+    if (!steps_run(db, arena, &(StepList){.items = &study->arm->steps.items[index], .count = 1},
+                   &study->failure)) {
+        study->failure.step = index;
         return false;
     }
     lineage_after(&tracer, &pending);
@@ -108,14 +108,14 @@ static void mention_defined_columns(Arena *arena, Statement *statement) {
 
 /* Makes the live tables agree with the schema that really stands, for what no statement showed:
  * an executor's work, a rolled back transaction, an edit of sqlite_master, a temporary table. */
-static void reconcile(Arena *arena, Deploy *deploy) {
-    EACH (const LiveTableRef, table, &deploy->tables)
-        if ((*table)->name && !schema_table(&deploy->after, (*table)->name))
+static void reconcile(Arena *arena, Study *study) {
+    EACH (const LiveTableRef, table, &study->tables)
+        if ((*table)->name && !schema_table(&study->after, (*table)->name))
             (*table)->name = NULL;
-    EACH (const Table, real, &deploy->after.tables) {
-        LiveTable *table = deploy_live_table(deploy, real->name);
+    EACH (const Table, real, &study->after.tables) {
+        LiveTable *table = study_live_table(study, real->name);
         if (!table)
-            table = tables_add(arena, deploy, real->name, deploy->statements.count);
+            table = tables_add(arena, study, real->name, study->statements.count);
         table->name = real->name;
         const LiveTable followed = *table;
         table->columns.count = table->columns.capacity = 0;
@@ -128,52 +128,52 @@ static void reconcile(Arena *arena, Deploy *deploy) {
     }
 }
 
-static bool study_executor(Arena *arena, Deploy *deploy, Error *error) {
-    const Arm *arm = deploy->arm;
+static bool study_executor(Arena *arena, Study *study, Error *error) {
+    const Arm *arm = study->arm;
     Image after = {0};
-    deploy->failure.status =
-        arm->executor->apply(arm->executor, arena, arm->base, &after, &deploy->failure.message);
-    deploy->failed = deploy->failure.status != DB_OK;
-    deploy->after_db = db_open(arm->driver, deploy->failed ? &arm->base : &after, error);
-    for (size_t i = 0; i < deploy->before.tables.count; i++)
-        deploy->reach[i] = REACH_CHANGED;
-    return deploy->after_db != NULL;
+    study->failure.status =
+        arm->executor->apply(arm->executor, arena, arm->base, &after, &study->failure.message);
+    study->failed = study->failure.status != DB_OK;
+    study->after_db = db_open(arm->driver, study->failed ? &arm->base : &after, error);
+    for (size_t i = 0; i < study->before.tables.count; i++)
+        study->reach[i] = REACH_CHANGED;
+    return study->after_db != NULL;
 }
 
-static bool study_steps(Arena *arena, Deploy *deploy, Error *error) {
-    const Arm *arm = deploy->arm;
-    deploy->after_db = db_open(arm->driver, &arm->base, error);
-    if (!deploy->after_db)
+static bool study_steps(Arena *arena, Study *study, Error *error) {
+    const Arm *arm = study->arm;
+    study->after_db = db_open(arm->driver, &arm->base, error);
+    if (!study->after_db)
         return false;
-    for (size_t i = 0; i < arm->steps.count && !deploy->failed; i++)
-        deploy->failed = !study_step(arena, deploy, i);
-    deploy->uncommitted = db_in_transaction(deploy->after_db);
-    if (deploy->uncommitted)
-        db_run(deploy->after_db, "ROLLBACK");
-    EACH (Statement, statement, &deploy->statements)
+    for (size_t i = 0; i < arm->steps.count && !study->failed; i++)
+        study->failed = !study_step(arena, study, i);
+    study->uncommitted = db_in_transaction(study->after_db);
+    if (study->uncommitted)
+        db_run(study->after_db, "ROLLBACK");
+    EACH (Statement, statement, &study->statements)
         mention_defined_columns(arena, statement);
     return true;
 }
 
-bool deploy_study(Arena *arena, const Arm *arm, Deploy *deploy, Error *error) {
-    *deploy = (Deploy){.arm = arm, .before_db = db_open(arm->driver, &arm->base, error)};
-    if (!deploy->before_db || !schema_read(deploy->before_db, arena, &deploy->before, error))
+bool study_open(Arena *arena, const Arm *arm, Study *study, Error *error) {
+    *study = (Study){.arm = arm, .before_db = db_open(arm->driver, &arm->base, error)};
+    if (!study->before_db || !schema_read(study->before_db, arena, &study->before, error))
         return false;
-    deploy->reach = NEW_ARRAY(arena, Reach, deploy->before.tables.count);
-    tables_start(arena, deploy);
-    if (!(arm->executor ? study_executor : study_steps)(arena, deploy, error))
+    study->reach = NEW_ARRAY(arena, Reach, study->before.tables.count);
+    tables_start(arena, study);
+    if (!(arm->executor ? study_executor : study_steps)(arena, study, error))
         return false;
-    if (deploy->failed || deploy->uncommitted) {
-        deploy->after = deploy->before;
+    if (study->failed || study->uncommitted) {
+        study->after = study->before;
         return true;
     }
-    if (!schema_reread(deploy->after_db, arena, &deploy->before, &deploy->after, error))
+    if (!schema_reread(study->after_db, arena, &study->before, &study->after, error))
         return false;
-    reconcile(arena, deploy);
+    reconcile(arena, study);
     return true;
 }
 
-void deploy_close(Deploy *deploy) {
-    db_close(deploy->before_db);
-    db_close(deploy->after_db);
+void study_close(Study *study) {
+    db_close(study->before_db);
+    db_close(study->after_db);
 }

@@ -1,20 +1,20 @@
 /* Follows old columns through a deploy, one statement at a time. */
-#ifndef SQLWITNESS_DEPLOY_LINEAGE_H
-#define SQLWITNESS_DEPLOY_LINEAGE_H
+#ifndef SQLWITNESS_STUDY_LINEAGE_H
+#define SQLWITNESS_STUDY_LINEAGE_H
 
-#include "sqlwitness/deploy.h"
+#include "sqlwitness/study.h"
 
 typedef struct {
     Arena *arena;
-    Deploy *deploy;
+    Study *study;
     Db *db;
     Statement *statement;
     size_t step;
 } Tracer;
 
 /* tables.c */
-void tables_start(Arena *arena, Deploy *deploy);
-LiveTable *tables_add(Arena *arena, Deploy *deploy, const char *name, size_t step);
+void tables_start(Arena *arena, Study *study);
+LiveTable *tables_add(Arena *arena, Study *study, const char *name, size_t step);
 void tables_rename(Arena *arena, LiveTable *table, const char *name, size_t step);
 /* Where the list has that old column already, the less exact flow stays. */
 void origins_merge(Arena *arena, OriginList *origins, Origin origin);

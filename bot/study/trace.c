@@ -44,14 +44,14 @@ static bool still_stands(const LiveTable *table, size_t column) {
     return false;
 }
 
-void deploy_trace(Arena *arena, Deploy *deploy, const Rows *before, const Rows *after) {
-    for (size_t t = 0; t < deploy->before.tables.count; t++) {
-        const Table *old = &deploy->before.tables.items[t];
+void study_trace(Arena *arena, Study *study, const Rows *before, const Rows *after) {
+    for (size_t t = 0; t < study->before.tables.count; t++) {
+        const Table *old = &study->before.tables.items[t];
         for (size_t c = 0; c < old->columns.count; c++) {
-            if (still_stands(deploy->tables.items[t], c))
+            if (still_stands(study->tables.items[t], c))
                 continue;
-            for (size_t l = 0; l < deploy->tables.count; l++) {
-                LiveTable *live = deploy->tables.items[l];
+            for (size_t l = 0; l < study->tables.count; l++) {
+                LiveTable *live = study->tables.items[l];
                 const IndexList found =
                     landings(arena, &old->columns.items[c], &before[t], c, live, &after[l]);
                 EACH (const size_t, to, &found) {

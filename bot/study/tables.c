@@ -1,14 +1,14 @@
 /* The live tables of a deploy. */
 #include "lineage.h"
 
-LiveTable *tables_add(Arena *arena, Deploy *deploy, const char *name, size_t step) {
+LiveTable *tables_add(Arena *arena, Study *study, const char *name, size_t step) {
     LiveTable *table = NEW(arena, LiveTable);
     *table = (LiveTable){.base_table = NONE, .fed_at = NONE, .emptied_at = NONE, .deleted_at = NONE};
     if (step == NONE)
         table->name = table->first_name = name;
     else
         tables_rename(arena, table, name, step);
-    PUSH(arena, &deploy->tables, table);
+    PUSH(arena, &study->tables, table);
     return table;
 }
 
@@ -17,10 +17,10 @@ void tables_rename(Arena *arena, LiveTable *table, const char *name, size_t step
     PUSH(arena, &table->namings, (Naming){step, name});
 }
 
-void tables_start(Arena *arena, Deploy *deploy) {
-    for (size_t t = 0; t < deploy->before.tables.count; t++) {
-        const Table *old = &deploy->before.tables.items[t];
-        LiveTable *table = tables_add(arena, deploy, old->name, NONE);
+void tables_start(Arena *arena, Study *study) {
+    for (size_t t = 0; t < study->before.tables.count; t++) {
+        const Table *old = &study->before.tables.items[t];
+        LiveTable *table = tables_add(arena, study, old->name, NONE);
         Origin *origins = NEW_ARRAY(arena, Origin, old->columns.count);
         table->base_table = t;
         PUSH(arena, &table->sources, t);
@@ -48,16 +48,16 @@ void origins_merge(Arena *arena, OriginList *origins, Origin origin) {
     PUSH(arena, origins, origin);
 }
 
-size_t deploy_old_table(const Deploy *deploy, const char *name) {
-    const Table *table = schema_table(&deploy->before, name);
-    return table ? (size_t)(table - deploy->before.tables.items) : NONE;
+size_t study_old_table(const Study *study, const char *name) {
+    const Table *table = schema_table(&study->before, name);
+    return table ? (size_t)(table - study->before.tables.items) : NONE;
 }
 
-LiveTable *deploy_live_table(const Deploy *deploy, const char *name) {
+LiveTable *study_live_table(const Study *study, const char *name) {
     /* The newest first: a temporary table hides an older one of its name. */
-    for (size_t i = deploy->tables.count; i-- > 0;)
-        if (name_equal(deploy->tables.items[i]->name, name))
-            return deploy->tables.items[i];
+    for (size_t i = study->tables.count; i-- > 0;)
+        if (name_equal(study->tables.items[i]->name, name))
+            return study->tables.items[i];
     return NULL;
 }
 
@@ -76,16 +76,16 @@ size_t live_column(const LiveTable *table, const char *name) {
     return NONE;
 }
 
-MentionList deploy_mentions(Arena *arena, const Deploy *deploy, const Description *description,
+MentionList study_mentions(Arena *arena, const Study *study, const Description *description,
                             bool after) {
     MentionList mentions = {0};
     EACH (const Access, access, &description->accesses) {
-        const size_t old = after ? NONE : deploy_old_table(deploy, access->table);
-        const LiveTable *live = after ? deploy_live_table(deploy, access->table) : NULL;
+        const size_t old = after ? NONE : study_old_table(study, access->table);
+        const LiveTable *live = after ? study_live_table(study, access->table) : NULL;
         if (access->kind != ACCESS_READ || !access->column)
             continue;
         const size_t column = old != NONE
-                                  ? table_column(&deploy->before.tables.items[old], access->column)
+                                  ? table_column(&study->before.tables.items[old], access->column)
                               : live ? live_column(live, access->column)
                                      : NONE;
         if (column != NONE && !live)

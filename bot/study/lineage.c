@@ -152,7 +152,7 @@ static void delete_rows(const Tracer *tracer, LiveTable *table) {
         table->feeds = 0;
         return;
     }
-    LiveTable *deleted = tables_add(arena, tracer->deploy, NULL, NONE);
+    LiveTable *deleted = tables_add(arena, tracer->study, NULL, NONE);
     deleted->deleted_at = tracer->step;
     deleted->base_table = table->base_table;
     EACH (const LiveColumn, column, &table->columns) {
@@ -165,7 +165,7 @@ static void delete_rows(const Tracer *tracer, LiveTable *table) {
 
 static LiveTable *create_table(const Tracer *tracer) {
     const char *name = tracer->statement->shape.name;
-    LiveTable *table = tables_add(tracer->arena, tracer->deploy, name, tracer->step);
+    LiveTable *table = tables_add(tracer->arena, tracer->study, name, tracer->step);
     const StringList names = column_names(tracer, name, false);
     EACH (const String, column, &names)
         PUSH(tracer->arena, &table->columns, (LiveColumn){.name = *column, .base_column = NONE});
@@ -193,7 +193,7 @@ void lineage_after(const Tracer *tracer, const Pending *pending) {
     const Shape *shape = &statement->shape;
     EACH (const Access, access, &statement->description.accesses) {
         LiveTable *written = access->through && access->kind != ACCESS_READ
-                                 ? deploy_live_table(tracer->deploy, access->table)
+                                 ? study_live_table(tracer->study, access->table)
                                  : NULL;
         if (written)
             written->written_by_trigger = true;

@@ -3,7 +3,7 @@
 #include "lineage.h"
 
 static const LiveColumn *stored_column(const Tracer *tracer, const Access *access) {
-    const LiveTable *table = deploy_live_table(tracer->deploy, access->table);
+    const LiveTable *table = study_live_table(tracer->study, access->table);
     const size_t column = table ? live_column(table, access->column) : NONE;
     return column == NONE ? NULL : &table->columns.items[column];
 }
@@ -65,7 +65,7 @@ static bool is_indirect(const Tracer *tracer, Span with, Span rest) {
         if (token_in(token, "FROM JOIN ,") && (token_is(token + 1, "(") || token_is(token + 2, "(")))
             return true;
     EACH (const Access, read, &tracer->statement->description.accesses)
-        if (read->kind == ACCESS_READ && !deploy_live_table(tracer->deploy, read->table))
+        if (read->kind == ACCESS_READ && !study_live_table(tracer->study, read->table))
             return true;
     return !span_empty(with);
 }

@@ -1,8 +1,8 @@
 /* What a deploy does, learned by running it once on the base: its statements, the schema that it
  * leaves, and where the data of each old column flows. Tables of the base go by their index in
  * `before.tables`, and statements by their index in the arm's steps. */
-#ifndef SQLWITNESS_DEPLOY_H
-#define SQLWITNESS_DEPLOY_H
+#ifndef SQLWITNESS_STUDY_H
+#define SQLWITNESS_STUDY_H
 
 #include "sqlwitness/shape.h"
 #include "sqlwitness/trial.h"
@@ -95,25 +95,25 @@ typedef struct {
     bool failed;      /* even on the base */
     bool uncommitted; /* it ends inside a transaction */
     StepFailure failure;
-} Deploy;
+} Study;
 
-/* The deploy borrows the arm, and holds connections until it is closed, even where this fails. */
-bool deploy_study(Arena *arena, const Arm *arm, Deploy *deploy, Error *error);
-void deploy_close(Deploy *deploy);
+/* The study borrows the arm, and holds connections until it is closed, even where this fails. */
+bool study_open(Arena *arena, const Arm *arm, Study *study, Error *error);
+void study_close(Study *study);
 
 /* For an executor, whose statements nobody sees: learns from one outcome where the data of
  * vanished columns landed. `before` holds each old table's rows, and `after` each live one's. */
-void deploy_trace(Arena *arena, Deploy *deploy, const Rows *before, const Rows *after);
+void study_trace(Arena *arena, Study *study, const Rows *before, const Rows *after);
 
 /* The index of an old table, or NONE. */
-size_t deploy_old_table(const Deploy *deploy, const char *name);
+size_t study_old_table(const Study *study, const char *name);
 /* The table of this name at the end, or NULL. */
-LiveTable *deploy_live_table(const Deploy *deploy, const char *name);
+LiveTable *study_live_table(const Study *study, const char *name);
 /* Its name just before `step`, or NULL where it does not exist then. */
 const char *live_name_at(const LiveTable *table, size_t step);
 size_t live_column(const LiveTable *table, const char *name);
 /* The names in a query that stand for old columns, as it runs before or after the deploy. */
-MentionList deploy_mentions(Arena *arena, const Deploy *deploy, const Description *description,
+MentionList study_mentions(Arena *arena, const Study *study, const Description *description,
                             bool after);
 
 #endif
