@@ -14,15 +14,15 @@ static bool is_superseded(const Planner *planner) {
     return planner->view->superseded || planner->library->superseded;
 }
 
-static Deploy whole(const MigrationList *migrations) {
-    return (Deploy){migrations->items, migrations->count};
+static Batch whole(const MigrationList *migrations) {
+    return (Batch){migrations->items, migrations->count};
 }
 
-static Deploy deploy_of(const View *view, Release release) {
-    return (Deploy){view->head.migrations.items + release.first, release.count};
+static Batch deploy_of(const View *view, Release release) {
+    return (Batch){view->head.migrations.items + release.first, release.count};
 }
 
-static GateDeploy gate_deploy(Arena *arena, Deploy deploy, DeployRole role) {
+static GateDeploy gate_deploy(Arena *arena, Batch deploy, DeployRole role) {
     GateDeploy gate = {.role = role};
     EACH (const Migration, migration, &deploy)
         PUSH(arena, &gate.files, migration->path);
@@ -40,7 +40,7 @@ static SetupList setups_of(const Planner *planner, Switch foreign_keys) {
     return setups;
 }
 
-static void add_gap(const Planner *planner, Deploy deploy, DeployRole role, const Gap *gap,
+static void add_gap(const Planner *planner, Batch deploy, DeployRole role, const Gap *gap,
                     bool shipped) {
     Check *check = planner->check;
     if (is_superseded(planner))
@@ -87,7 +87,7 @@ static bool find_refusal(const Planner *planner, Gap *gap) {
     return !planner->library->sqlite;
 }
 
-static void add_job(const Planner *planner, Deploy deploy, DeployRole role, Job job) {
+static void add_job(const Planner *planner, Batch deploy, DeployRole role, Job job) {
     Check *check = planner->check;
     Gap gap;
     EACH (const Migration, migration, &deploy)
@@ -116,7 +116,7 @@ static Job merged_job(const Planner *planner, Release release) {
 static void plan_merged(const Planner *planner, const WantedList *wanted, Replay *replay) {
     EACH (const Wanted, next, wanted) {
         Release release = next->release;
-        Deploy deploy = deploy_of(planner->view, release);
+        Batch deploy = deploy_of(planner->view, release);
         Job job = merged_job(planner, release);
         /* What fails with no rows, though later releases followed, must have run some other way. */
         bool verify = job.taken && next->role != DEPLOY_REGRESSION;
@@ -184,7 +184,7 @@ static void plan_pending(const Planner *planner, Replay *fresh) {
     const View *view = planner->view;
     size_t count = view->diff.pending.count;
     MigrationList line = upgrade_line(arena, view);
-    Deploy pending = {count ? line.items + line.count - count : NULL, count};
+    Batch pending = {count ? line.items + line.count - count : NULL, count};
     Replay upgrade = {0};
     Replay *replay = fresh;
     if (view->diff.amendments.count) {
@@ -215,7 +215,7 @@ static void plan_pending(const Planner *planner, Replay *fresh) {
 
 /* Statements that create or drop an index, a view or a trigger, or create a table or a column with
  * no reference, do the same whether or not foreign keys are enforced. */
-static bool ignores_foreign_keys(Arena *arena, Deploy deploy) {
+static bool ignores_foreign_keys(Arena *arena, Batch deploy) {
     EACH (const Migration, migration, &deploy)
         EACH (const Step, step, &migration->steps) {
             Span tokens = sql_tokens(arena, step->sql);
@@ -275,7 +275,7 @@ static void plan_commands(const Planner *planner, const WantedList *wanted) {
     MigrationList line = upgrade_line(check->arena, view);
     size_t merged = view->base.migrations.count;
     if (line.count > merged)
-        add_job(planner, (Deploy){line.items + merged, line.count - merged}, DEPLOY_NEW, (Job){0});
+        add_job(planner, (Batch){line.items + merged, line.count - merged}, DEPLOY_NEW, (Job){0});
     settle_foreign_keys(planner, NONE);
     if (!view->diff.amendments.count && !check->describes)
         return;
@@ -323,7 +323,7 @@ static bool plan(const Planner *planner, const WantedList *wanted, Error *error)
     if (check->describes && replay_reach(&replay, replay.line.count, &last))
         keep_database(planner, last);
     else if (check->describes && !view->diff.pending.count)
-        add_gap(planner, (Deploy){0}, DEPLOY_MERGED, &replay.gap, false);
+        add_gap(planner, (Batch){0}, DEPLOY_MERGED, &replay.gap, false);
     settle_foreign_keys(planner, replay.needs_keys_off);
     replay_close(&replay);
     return ok;

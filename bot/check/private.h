@@ -32,7 +32,7 @@ typedef struct {
 
 typedef struct {
     const View *view;
-    Deploy deploy;
+    Batch deploy;
     GateDeploy gate;
     Image base;      /* unless its history has a command */
     Release release; /* unless it is the pull request's own deploy */
@@ -124,7 +124,7 @@ bool deploys_plan(Check *check, const View *view, const Library *library, const 
 /* From the files in which the runner keeps its current schema, as they stood before the release;
  * a NULL `release` is the pull request. Leaves the gap alone where there are no such files. */
 bool snapshot_from_schema(const Check *check, const View *view, const Release *release,
-                          Deploy deploy, const Sqlite *sqlite, bool verify, Image *image, Gap *gap);
+                          Batch deploy, const Sqlite *sqlite, bool verify, Image *image, Gap *gap);
 /* The base and the executor of a job whose history has a command. */
 bool snapshot_from_command(const Check *check, Arena *arena, const Job *job, Arm *arm, Gap *gap);
 /* What the command makes of an empty database at the head, and of the base's database. */
@@ -148,7 +148,7 @@ bool jobs_run(Check *check, Error *error);
 typedef struct {
     Arena *arena;
     const History *history;
-    Deploy line;
+    Batch line;
     const Sqlite *sqlite;
     Db *db;
     size_t position; /* of the next migration */
@@ -161,7 +161,7 @@ typedef struct {
 } Replay;
 
 /* The caller closes it, even where it is stuck from the start. */
-Replay replay_open(Arena *arena, const History *history, Deploy line, const Sqlite *sqlite);
+Replay replay_open(Arena *arena, const History *history, Batch line, const Sqlite *sqlite);
 void replay_close(Replay *replay);
 /* Goes forward to `position`. The image belongs to the arena; `image` may be NULL. */
 bool replay_reach(Replay *replay, size_t position, Image *image);

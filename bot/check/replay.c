@@ -68,7 +68,7 @@ static bool reopen(Replay *replay) {
     return replay->db != NULL;
 }
 
-Replay replay_open(Arena *arena, const History *history, Deploy line, const Sqlite *sqlite) {
+Replay replay_open(Arena *arena, const History *history, Batch line, const Sqlite *sqlite) {
     Replay replay = {
         .arena = arena, .history = history, .line = line, .sqlite = sqlite, .needs_keys_off = NONE};
     StepList setup = history_setup(arena, history, line);
@@ -90,7 +90,7 @@ static bool advance(Replay *replay, size_t position) {
             continue;
         if (migration_obstacle(replay->arena, migration, replay->sqlite, &replay->gap))
             return false;
-        StepList steps = history_steps(replay->arena, replay->history, (Deploy){migration, 1},
+        StepList steps = history_steps(replay->arena, replay->history, (Batch){migration, 1},
                                        replay->foreign_keys, true);
         if (!run(replay, &steps))
             return false;

@@ -19,8 +19,7 @@ static Tree *tree_before(const Check *check, Arena *arena, const Release *releas
 }
 
 bool snapshot_from_schema(const Check *check, const View *view, const Release *release,
-                          Deploy deploy, const Sqlite *sqlite, bool verify, Image *image,
-                          Gap *gap) {
+                          Batch deploy, const Sqlite *sqlite, bool verify, Image *image, Gap *gap) {
     Arena *arena = check->arena;
     if (!check->repo || !view->head.runner->schema_files || (release && !release->commit))
         return false;
@@ -109,7 +108,7 @@ static bool make_base(const Check *check, Arena *arena, const Job *job, Image *b
     const View *view = job->view;
     Image start = job->base;
     if (check->repo && view->head.baseline) {
-        Replay replay = replay_open(arena, &view->head, (Deploy){0}, sqlite_builtin());
+        Replay replay = replay_open(arena, &view->head, (Batch){0}, sqlite_builtin());
         bool ok = replay_reach(&replay, 0, &start);
         replay_close(&replay);
         if (!ok) {

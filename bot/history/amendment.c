@@ -67,7 +67,7 @@ static Matching matching_start(Arena *arena, const History *base, const History 
     return matching;
 }
 
-static void judge_merged(Matching *matching, size_t position) {
+static void classify_merged(Matching *matching, size_t position) {
     const Runner *runner = matching->head->runner;
     const Migration *new = &matching->head->migrations.items[position];
     const Migration *old = &matching->base->migrations.items[matching->partner[position]];
@@ -102,7 +102,7 @@ static const Migration *newest_merged(const Matching *matching) {
     return newest;
 }
 
-static void judge_new(Matching *matching, size_t position) {
+static void classify_new(Matching *matching, size_t position) {
     const Runner *runner = matching->head->runner;
     const MigrationList *head = &matching->head->migrations;
     const Migration *new = &head->items[position];
@@ -148,9 +148,9 @@ HistoryDiff history_diff(Arena *arena, const History *base, const History *head)
     match(&matching, MATCH_SQL);
     for (size_t i = 0; i < head->migrations.count; i++)
         if (matching.partner[i] == NONE)
-            judge_new(&matching, i);
+            classify_new(&matching, i);
         else
-            judge_merged(&matching, i);
+            classify_merged(&matching, i);
     add_removed(&matching);
     return matching.diff;
 }

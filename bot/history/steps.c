@@ -53,7 +53,7 @@ static bool mentions_outside_comments(Arena *arena, const char *sql, const char 
 }
 
 /* A history that creates a table of that name itself means a table of its own. */
-static bool needs_runner_table(Arena *arena, const History *history, Deploy migrations) {
+static bool needs_runner_table(Arena *arena, const History *history, Batch migrations) {
     const char *table = history->runner->table;
     if (!history->runner->table_sql || mentions_outside_comments(arena, history->baseline, table))
         return false;
@@ -64,7 +64,7 @@ static bool needs_runner_table(Arena *arena, const History *history, Deploy migr
     return false;
 }
 
-StepList history_setup(Arena *arena, const History *history, Deploy migrations) {
+StepList history_setup(Arena *arena, const History *history, Batch migrations) {
     StepList steps = {0};
     if (needs_runner_table(arena, history, migrations))
         add(arena, &steps, history->dir, history->runner->table_sql);
@@ -116,7 +116,7 @@ static void add_statements(Arena *arena, const Runner *runner, const Migration *
     }
 }
 
-StepList history_steps(Arena *arena, const History *history, Deploy deploy, bool foreign_keys,
+StepList history_steps(Arena *arena, const History *history, Batch deploy, bool foreign_keys,
                        bool shipped) {
     const Runner *runner = history->runner;
     Transaction transaction = history->settings.transaction;

@@ -125,15 +125,15 @@ bool migrations_equivalent(Arena *arena, const Migration *left, const Migration 
 typedef struct {
     const Migration *items;
     size_t count;
-} Deploy;
+} Batch;
 
 const Driver *history_driver(Arena *arena, const History *history, const Sqlite *sqlite,
                              bool foreign_keys);
 /* What stands before the first of `migrations`: the runner's table, and the baseline. */
-StepList history_setup(Arena *arena, const History *history, Deploy migrations);
+StepList history_setup(Arena *arena, const History *history, Batch migrations);
 /* What the runner does with one deploy. Nothing is refused in one that has `shipped`, since the
  * real runner evidently took it. */
-StepList history_steps(Arena *arena, const History *history, Deploy deploy, bool foreign_keys,
+StepList history_steps(Arena *arena, const History *history, Batch deploy, bool foreign_keys,
                        bool shipped);
 /* The parts of a task that follow from the runner. */
 void history_describe(Arena *arena, const History *history, SearchTask *task);
