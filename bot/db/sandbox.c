@@ -1,6 +1,8 @@
 /* What untrusted SQL may do, and how much of it. */
 #include "connection.h"
 
+#include <limits.h>
+
 enum {
     WORK_LIMIT = 100 * 1000 * 1000,
     INSTRUCTIONS_PER_CALL = 200,
@@ -104,4 +106,16 @@ void sandbox_install(Db *db) {
     sqlite->limit(db->handle, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, PATTERN_LIMIT);
     sqlite->progress_handler(db->handle, INSTRUCTIONS_PER_CALL, count_work, db);
     sqlite->set_authorizer(db->handle, authorize, db);
+}
+
+void db_apply_limits(Db *db, bool apply) {
+    const Driver *driver = db->driver;
+    const int limits[][3] = {
+        {SQLITE_LIMIT_COLUMN, driver->limits.columns, INT_MAX},
+        {SQLITE_LIMIT_COMPOUND_SELECT, driver->limits.compound_terms, INT_MAX},
+        {SQLITE_LIMIT_TRIGGER_DEPTH, driver->limits.trigger_depth, INT_MAX},
+        {SQLITE_LIMIT_LIKE_PATTERN_LENGTH, driver->limits.like_pattern, PATTERN_LIMIT}};
+    for (size_t i = 0; i < COUNT_OF(limits); i++)
+        if (limits[i][1])
+            db->sqlite->limit(db->handle, limits[i][0], limits[i][apply ? 1 : 2]);
 }

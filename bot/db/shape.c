@@ -252,3 +252,12 @@ SpanList shape_trigger_body(Arena *arena, Span trigger) {
         body.end--;
     return span_split(arena, body, ";");
 }
+
+bool shape_turns_on(const Shape *pragma) {
+    Token value = *pragma->source.begin;
+    if (value.kind == TOKEN_STRING || value.kind == TOKEN_QUOTED)
+        value =
+            (Token){TOKEN_WORD, value.line, value.start + 1, value.size < 2 ? 0 : value.size - 2};
+    return !span_empty(pragma->source) &&
+           (token_in(&value, "ON TRUE YES") || (*value.start > '0' && *value.start <= '9'));
+}

@@ -16,11 +16,13 @@ static bool is_within(const IndexList *part, const IndexList *whole) {
     return true;
 }
 
-static const char *listed(Arena *arena, const char *label, const Table *table, const IndexList *columns) {
+static const char *listed(Arena *arena, const char *label, const Table *table,
+                          const IndexList *columns) {
     StringList names = {0};
     EACH (const size_t, column, columns)
         PUSH(arena, &names, table->columns.items[*column].name);
-    return as_code(arena, string_format(arena, "%s (%s)", label, strings_join(arena, &names, ", ")));
+    return as_code(arena,
+                   string_format(arena, "%s (%s)", label, strings_join(arena, &names, ", ")));
 }
 
 static void compare_keys(Arena *arena, const Route *route, StringList *missing) {
@@ -73,11 +75,14 @@ void constraints_compare(const Judge *judge, Arena *arena, Opinion *opinion) {
         compare_keys(arena, route, &missing);
         compare_columns(arena, route, &missing);
         if (missing.count)
-            notice_add(judge->study, arena, opinion,
-                       (Notice){"constraint-dropped", route->table->name,
-                                .message = string_format(arena, "The new %s leaves out %s.",
-                                                         as_code(arena, route->successor->table->name),
-                                                         strings_join(arena, &missing, ", "))},
-                       route->successor->live->namings.count ? route->successor->live->namings.items[0].step : NONE);
+            notice_add(
+                judge->study, arena, opinion,
+                (Notice){"constraint-dropped", route->table->name,
+                         .message = string_format(arena, "The new %s leaves out %s.",
+                                                  as_code(arena, route->successor->table->name),
+                                                  strings_join(arena, &missing, ", "))},
+                route->successor->live->namings.count
+                    ? route->successor->live->namings.items[0].step
+                    : NONE);
     }
 }

@@ -48,7 +48,7 @@ typedef struct {
 typedef struct {
     const char *name;
     size_t before, after; /* probes; `before` may be NONE */
-    const char *content; /* of a full-text index: the table that it covers */
+    const char *content;  /* of a full-text index: the table that it covers */
 } ObjectWatch;
 
 typedef struct {
@@ -76,7 +76,7 @@ struct Judge {
 
     /* Gathered over all outcomes. */
     bool migrated;
-    bool *wrote; /* for each step */
+    bool *wrote;         /* for each step */
     bool *counter_reset; /* for each old table */
     StringList types_changed;
 };

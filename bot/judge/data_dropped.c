@@ -65,7 +65,8 @@ static void add_imprint(const Hearing *hearing, const Route *route, const Home *
             }
         sum += hash;
     }
-    imprint->signature = hash_value(imprint->signature, value_integer((int64_t)(sum >> 1U) + (sum > 0)));
+    imprint->signature =
+        hash_value(imprint->signature, value_integer((int64_t)(sum >> 1U) + (sum > 0)));
 }
 
 static Imprint imprint_of(const Hearing *hearing, const Route *route, size_t row, size_t column) {
@@ -169,7 +170,8 @@ static const char *merged_probe(const Hearing *hearing, const Route *route, cons
     if (!results.count)
         return cell_probe(arena, route, rows_at(before, fault->row), fault->column);
     return string_format(
-        arena, "SELECT 1 WHERE (SELECT count(*) FROM (SELECT DISTINCT %s FROM %s WHERE %s OR %s)) < 2",
+        arena,
+        "SELECT 1 WHERE (SELECT count(*) FROM (SELECT DISTINCT %s FROM %s WHERE %s OR %s)) < 2",
         strings_join(arena, &results, ", "), sql_name(arena, route->successor->live->name),
         row_condition(arena, route, rows_at(before, fault->row), fault->column),
         row_condition(arena, route, rows_at(before, fault->other_row), fault->column));
@@ -205,7 +207,8 @@ static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
                             as_code(arena, string_format(arena, "\"%s\"", stray)));
         finding->hint = "Select the column by its old name.";
     } else {
-        const bool copies = step != NONE && hearing->study->statements.items[step].shape.verb == VERB_INSERT;
+        const bool copies =
+            step != NONE && hearing->study->statements.items[step].shape.verb == VERB_INSERT;
         how = copies ? "rebuilds the table without this data, and no statement keeps it"
                      : "drops this data, and no statement keeps it";
         finding->stated = true;
@@ -215,10 +218,9 @@ static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
 
 static void raise_dropped(Hearing *hearing, const Route *route, size_t row, size_t other_row,
                           size_t column) {
-    Fault fault = fault_new(KIND_DATA_DROPPED,
-                            column == NONE ? route->table->name
-                                           : route_column(hearing->arena, route, column),
-                            explain);
+    Fault fault = fault_new(
+        KIND_DATA_DROPPED,
+        column == NONE ? route->table->name : route_column(hearing->arena, route, column), explain);
     fault.table = route->index;
     fault.row = row;
     fault.other_row = other_row;

@@ -40,7 +40,8 @@ static const char *subject_of(const Hearing *hearing, const StepFailure *failure
     const char *dot = named && !strstr(failure->message, "CHECK") ? strchr(named, '.') : NULL;
     if (dot) {
         named += strlen(MARK);
-        const char *table = lasting_name(study, string_slice(arena, named, (size_t)(dot - named)), step);
+        const char *table =
+            lasting_name(study, string_slice(arena, named, (size_t)(dot - named)), step);
         const size_t size = strcspn(dot, ", \n'\"");
         return dot[size] == ',' ? table : string_format(arena, "%s%.*s", table, (int)size, dot);
     }
@@ -53,7 +54,8 @@ static const char *subject_of(const Hearing *hearing, const StepFailure *failure
     return *table ? table : "migration";
 }
 
-static const char *hint_for(const Hearing *hearing, const StepFailure *failure, const Shape *shape) {
+static const char *hint_for(const Hearing *hearing, const StepFailure *failure,
+                            const Shape *shape) {
     static const struct {
         const char *error, *hint;
     } HINTS[] = {
@@ -84,20 +86,25 @@ static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
     const size_t step = responsible_step(study, failure);
     const Statement *statement = step == NONE ? NULL : &study->statements.items[step];
     const bool refused = statement && statement->step->kind == STEP_REFUSED;
-    const char *state = failure->half_migrated
-                            ? " The statements before it stay applied, so the database is left half migrated."
-                        : statement ? " Nothing of this file stays applied."
-                                    : "";
+    const char *state =
+        failure->half_migrated
+            ? " The statements before it stay applied, so the database is left half migrated."
+        : statement ? " Nothing of this file stays applied."
+                    : "";
     finding_place(study, finding, step);
     finding->headline = study->failed ? "fails on every database"
-                                       : string_format(arena, "fails on existing rows of %s",
-                                                       as_code(arena, fault->subject));
+                                      : string_format(arena, "fails on existing rows of %s",
+                                                      as_code(arena, fault->subject));
     finding->cause = string_format(
         arena, "%s %s%s%s", cite(hearing, step),
-        refused ? string_format(arena, "is refused. %s", failure->message)
-                : string_format(arena, "%s %s.", step == NONE || step == failure->step ? "stops with" : "makes the commit fail with",
-                                as_code(arena, failure->message)),
-        statement && strstr(failure->message, "FOREIGN KEY") ? why_enforced(hearing, step) : "", state);
+        refused
+            ? string_format(arena, "is refused. %s", failure->message)
+            : string_format(arena, "%s %s.",
+                            step == NONE || step == failure->step ? "stops with"
+                                                                  : "makes the commit fail with",
+                            as_code(arena, failure->message)),
+        statement && strstr(failure->message, "FOREIGN KEY") ? why_enforced(hearing, step) : "",
+        state);
     finding->hint = refused ? "Rewrite the file so that the runner takes it."
                             : hint_for(hearing, failure, statement ? &statement->shape : NULL);
 }

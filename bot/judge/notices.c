@@ -48,7 +48,8 @@ static void observe_route(Hearing *hearing, const Route *route) {
             const Value was = rows_at(track->before, row)[c];
             const Value is = rows_at(track->after, track->match[row])[place->to];
             if (was.type != is.type && value_kept(was, is)) {
-                if (names_find(&judge->types_changed, route_column(hearing->arena, route, c)) == NONE)
+                if (names_find(&judge->types_changed, route_column(hearing->arena, route, c)) ==
+                    NONE)
                     PUSH(judge->arena, &judge->types_changed, route_column(judge->arena, route, c));
                 break;
             }
@@ -83,7 +84,9 @@ static void state_write(const Judge *judge, Arena *arena, Opinion *opinion, size
     } else if (!judge->wrote[step]) {
         notice.kind = "never-touched";
         notice.message = string_format(
-            arena, "No database made this statement touch a row of %s, so its effect was not checked.", table);
+            arena,
+            "No database made this statement touch a row of %s, so its effect was not checked.",
+            table);
     } else if (shape->verb == VERB_DELETE && !span_empty(shape->where)) {
         notice.kind = "rows-deleted";
         notice.message = string_format(arena, "Deletes the rows of %s where %s.", table,
@@ -93,11 +96,13 @@ static void state_write(const Judge *judge, Arena *arena, Opinion *opinion, size
         EACH (const Assignment, assignment, &shape->assignments)
             PUSH(arena, &columns, as_code(arena, assignment->column));
         notice.kind = "values-updated";
-        notice.message = string_format(arena, "Updates %s in %s.", strings_join(arena, &columns, ", "), table);
+        notice.message =
+            string_format(arena, "Updates %s in %s.", strings_join(arena, &columns, ", "), table);
     } else if (shape->verb == VERB_INSERT && statement->target && statement->target->name &&
                (seeds || !route_into(judge, name) || statement->target->base_table != NONE)) {
         notice.kind = "rows-added";
-        notice.message = string_format(arena, seeds ? "Seeds rows in %s." : "Fills %s from other rows.", table);
+        notice.message =
+            string_format(arena, seeds ? "Seeds rows in %s." : "Fills %s from other rows.", table);
     }
     if (notice.kind)
         notice_add(study, arena, opinion, notice, step);
@@ -105,7 +110,8 @@ static void state_write(const Judge *judge, Arena *arena, Opinion *opinion, size
 
 static void add_flows(const Judge *judge, Arena *arena, const Route *route, size_t column,
                       DataFlowList *flows) {
-    const DataFlow from = {.table = route->table->name, .column = route->table->columns.items[column].name};
+    const DataFlow from = {.table = route->table->name,
+                           .column = route->table->columns.items[column].name};
     const size_t known = flows->count;
     EACH (const Home, home, &route->homes)
         EACH (const Link, link, &home->links) {
@@ -130,7 +136,8 @@ DataFlowList judge_flows(const Judge *judge, Arena *arena) {
     for (size_t t = 0; !judge->study->failed && t < judge->study->before.tables.count; t++) {
         const Route *route = &judge->routes[t];
         for (size_t c = 0; judge->study->reach[t] >= REACH_ALTERED && !route->is_index &&
-                           c < route->table->columns.count; c++)
+                           c < route->table->columns.count;
+             c++)
             add_flows(judge, arena, route, c, &flows);
     }
     return flows;
@@ -144,23 +151,28 @@ static void state_column(const Judge *judge, Arena *arena, Opinion *opinion, con
     if (names_find(&judge->types_changed, subject) != NONE)
         notice_add(judge->study, arena, opinion,
                    (Notice){"type-changed", subject,
-                            .message = string_format(arena, "Numbers in %s change their type and stay equal.", name)},
+                            .message = string_format(
+                                arena, "Numbers in %s change their type and stay equal.", name)},
                    place->origin->step);
     if (place->origin && place->origin->kind == FLOW_CONVERTED)
         notice_add(judge->study, arena, opinion,
-                   (Notice){"data-converted", subject, .message = string_format(arena, "Converts the values of %s.", name)},
+                   (Notice){"data-converted", subject,
+                            .message = string_format(arena, "Converts the values of %s.", name)},
                    place->origin->step);
     if (place->to != NONE)
         return;
     EACH (const Home, home, &route->homes)
         EACH (const Link, link, &home->links)
             if (link->origin->column == column && !route_is_surrogate(route, column)) {
-                const char *to = string_format(arena, "%s.%s", home->live->name, home->live->columns.items[link->to].name);
-                notice_add(judge->study, arena, opinion,
-                           (Notice){"data-moved", subject,
-                                    .message = string_format(arena, "%s %s to %s.", link_is_exact(link) ? "Moves" : "Converts",
-                                                             name, as_code(arena, to))},
-                           link->origin->step);
+                const char *to = string_format(arena, "%s.%s", home->live->name,
+                                               home->live->columns.items[link->to].name);
+                notice_add(
+                    judge->study, arena, opinion,
+                    (Notice){"data-moved", subject,
+                             .message = string_format(arena, "%s %s to %s.",
+                                                      link_is_exact(link) ? "Moves" : "Converts",
+                                                      name, as_code(arena, to))},
+                    link->origin->step);
                 return;
             }
 }
@@ -179,10 +191,11 @@ void notices_sum_up(const Judge *judge, Arena *arena, Opinion *opinion) {
         if (judge->counter_reset[t])
             notice_add(study, arena, opinion,
                        (Notice){"counter-reset", route->table->name,
-                                .message = string_format(arena,
-                                                         "The AUTOINCREMENT counter of %s goes back, so the id of a "
-                                                         "deleted row may be used again.",
-                                                         as_code(arena, route->table->name))},
+                                .message = string_format(
+                                    arena,
+                                    "The AUTOINCREMENT counter of %s goes back, so the id of a "
+                                    "deleted row may be used again.",
+                                    as_code(arena, route->table->name))},
                        blame_drop(study, t));
         for (size_t c = 0; route->probe != NONE && c < route->table->columns.count; c++)
             state_column(judge, arena, opinion, route, c);

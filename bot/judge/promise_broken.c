@@ -24,7 +24,8 @@ static void plan_rule(Judge *judge, const Rule *rule) {
     if (db_describe(study->after_db, arena, watch.sql, &after) != DB_OK ||
         (rule->before && db_describe(study->before_db, arena, rule->before, &before) != DB_OK))
         watch.error = "it does not compile";
-    else if (rule->kind != RULE_REJECTS && (!after.read_only || (rule->before && !before.read_only)))
+    else if (rule->kind != RULE_REJECTS &&
+             (!after.read_only || (rule->before && !before.read_only)))
         watch.error = "its query writes";
     else if (rule->before && before.origins.count != after.origins.count)
         watch.error = "its two queries give different numbers of columns";
@@ -38,7 +39,8 @@ static void plan_rule(Judge *judge, const Rule *rule) {
     }
     if (!watch.error && !watch.unaffected) {
         if (rule->before || (rule->standing && rule->kind == RULE_NEVER))
-            watch.before = probe_add(judge, PROBE_READ, MOMENT_BEFORE, rule->before ? rule->before : watch.sql);
+            watch.before = probe_add(judge, PROBE_READ, MOMENT_BEFORE,
+                                     rule->before ? rule->before : watch.sql);
         watch.after = probe_add(judge, rule->kind == RULE_REJECTS ? PROBE_WRITE : PROBE_READ,
                                 MOMENT_AFTER, watch.sql);
     }
@@ -82,7 +84,8 @@ static const char *violation(const Hearing *hearing, const RuleWatch *watch) {
     static const Answer UNASKED;
     Arena *arena = hearing->arena;
     const RuleKind kind = watch->rule->kind;
-    const Answer *before = watch->before == NONE ? &UNASKED : &hearing->outcome->answers[watch->before];
+    const Answer *before =
+        watch->before == NONE ? &UNASKED : &hearing->outcome->answers[watch->before];
     const Answer *after = &hearing->outcome->answers[watch->after];
     if (kind == RULE_REJECTS)
         return after->answered && after->changes ? "The write that must fail now succeeds." : NULL;
@@ -90,13 +93,16 @@ static const char *violation(const Hearing *hearing, const RuleWatch *watch) {
         return NULL;
     if (!after->answered)
         return before->answered && after->status == DB_FAILED
-                   ? string_format(arena, "Afterwards its query fails with %s.", as_code(arena, after->message))
+                   ? string_format(arena, "Afterwards its query fails with %s.",
+                                   as_code(arena, after->message))
                    : NULL;
     const size_t lost = kind == RULE_NEVER ? NONE : surplus_row(arena, &before->rows, &after->rows);
-    const size_t added = kind == RULE_KEEPS && lost == NONE ? NONE : surplus_row(arena, &after->rows, &before->rows);
+    const size_t added =
+        kind == RULE_KEEPS && lost == NONE ? NONE : surplus_row(arena, &after->rows, &before->rows);
     if (lost != NONE && added != NONE)
         return string_format(arena, "Its query gives %s before, and %s afterwards.",
-                             row_code(arena, &before->rows, lost), row_code(arena, &after->rows, added));
+                             row_code(arena, &before->rows, lost),
+                             row_code(arena, &after->rows, added));
     if (lost != NONE)
         return string_format(arena, "Its query gives %s before, and not afterwards.",
                              row_code(arena, &before->rows, lost));
@@ -115,10 +121,11 @@ static const char *counted(Arena *arena, const char *query, size_t width) {
         PUSH(arena, &groups, string_format(arena, "+c%zu COLLATE BINARY", c));
     }
     const char *names = strings_join(arena, &columns, ", ");
-    return string_format(arena,
-                         "WITH answer (%s) AS (\n%s\n)\nSELECT %s, row_number() OVER (PARTITION BY %s) FROM answer",
-                         names, span_text(arena, sql_tokens(arena, sql_split(arena, query, 1).items[0].sql)),
-                         strings_join(arena, &groups, ", "), strings_join(arena, &groups, ", "));
+    return string_format(
+        arena,
+        "WITH answer (%s) AS (\n%s\n)\nSELECT %s, row_number() OVER (PARTITION BY %s) FROM answer",
+        names, span_text(arena, sql_tokens(arena, sql_split(arena, query, 1).items[0].sql)),
+        strings_join(arena, &groups, ", "), strings_join(arena, &groups, ", "));
 }
 
 static void describe_test(const Hearing *hearing, const RuleWatch *watch, Finding *finding) {
@@ -130,7 +137,8 @@ static void describe_test(const Hearing *hearing, const RuleWatch *watch, Findin
         return;
     const size_t width = hearing_rows(hearing, watch->before)->width;
     const char *before = "SELECT * FROM temp.sqlwitness_before";
-    const char *after = string_format(arena, "SELECT * FROM (%s)", counted(arena, watch->sql, width));
+    const char *after =
+        string_format(arena, "SELECT * FROM (%s)", counted(arena, watch->sql, width));
     finding->snapshot = string_format(arena, "CREATE TEMP TABLE sqlwitness_before AS %s",
                                       counted(arena, rule->before, width));
     finding->probe = string_format(arena, "SELECT * FROM (%s EXCEPT %s)", before, after);
@@ -169,7 +177,8 @@ static bool is_exercised(const Hearing *hearing, const RuleWatch *watch) {
     if (watch->rule->kind == RULE_REJECTS)
         return after->status == DB_CONSTRAINT || (after->answered && after->changes);
     if (watch->rule->before)
-        return answers[watch->before].answered && answers[watch->before].rows.count && after->answered;
+        return answers[watch->before].answered && answers[watch->before].rows.count &&
+               after->answered;
     bool has_rows = !watch->sources.count;
     EACH (const size_t, table, &watch->sources)
         has_rows |= judge_rows_before(hearing->judge, hearing->outcome, *table)->count > 0;

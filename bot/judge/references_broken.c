@@ -47,7 +47,8 @@ void references_plan(Judge *judge) {
                 db_query(study->before_db, judge->arena, sql, &already);
             if (!already.count)
                 PUSH(judge->arena, &judge->keys,
-                     (KeyWatch){child, parent, key, probe_add(judge, PROBE_READ, MOMENT_AFTER, sql)});
+                     (KeyWatch){child, parent, key,
+                                probe_add(judge, PROBE_READ, MOMENT_AFTER, sql)});
         }
 }
 
@@ -91,16 +92,17 @@ static void explain_misled(Hearing *hearing, const Fault *fault, Finding *findin
     const Value *row = rows_at(hearing->tracks[fault->table].before, fault->row);
     const Value *was = rows_at(hearing->tracks[parent->index].before, fault->other_row);
     finding_place(hearing->study, finding, step);
-    finding->headline = string_format(arena, "points %s at other rows", as_code(arena, fault->subject));
-    finding->cause = string_format(arena, "%s gives the key %s to another row of %s.",
-                                   cite(hearing, step), value_code(arena, row[fault->column]),
-                                   as_code(arena, watch->parent->name));
+    finding->headline =
+        string_format(arena, "points %s at other rows", as_code(arena, fault->subject));
+    finding->cause =
+        string_format(arena, "%s gives the key %s to another row of %s.", cite(hearing, step),
+                      value_code(arena, row[fault->column]), as_code(arena, watch->parent->name));
     finding->hint = "Keep the parent's keys, or update the references along with them.";
-    finding->probe = string_format(
-        arena, "SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM %s WHERE %s AND %s = %s)",
-        sql_name(arena, watch->parent->name), row_condition(arena, parent, was, NONE),
-        sql_name(arena, watch->parent->columns.items[targets.items[0]].name),
-        value_literal(arena, row[fault->column]));
+    finding->probe =
+        string_format(arena, "SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM %s WHERE %s AND %s = %s)",
+                      sql_name(arena, watch->parent->name), row_condition(arena, parent, was, NONE),
+                      sql_name(arena, watch->parent->columns.items[targets.items[0]].name),
+                      value_literal(arena, row[fault->column]));
 }
 
 /* The old columns whose place these new ones take; empty unless all have one. */
@@ -143,17 +145,19 @@ static void judge_misled(Hearing *hearing, size_t index) {
     const Track *parents = &hearing->tracks[parent->index];
     for (size_t row = 0; unstated && !keys_stay && row < children->before->count; row++) {
         const Value *before = rows_at(children->before, row);
-        const size_t was = find_row(parents->before, old_targets.items, before, from.items, from.count);
+        const size_t was =
+            find_row(parents->before, old_targets.items, before, from.items, from.count);
         if (children->match[row] == NONE || was == NONE || parents->match[was] == NONE)
             continue;
-        const size_t is = find_row(parents->after, targets.items,
-                                   rows_at(children->after, children->match[row]),
-                                   watch->key->columns.items, from.count);
+        const size_t is =
+            find_row(parents->after, targets.items, rows_at(children->after, children->match[row]),
+                     watch->key->columns.items, from.count);
         if (is == NONE || is == parents->match[was] ||
             row_kept(parent, rows_at(parents->before, was), rows_at(parents->after, is)))
             continue;
-        fault_raise(hearing, (Fault){KIND_REFERENCES_BROKEN, key_subject(arena, watch->child, watch->key),
-                                     NULL, child->index, row, was, from.items[0], index, explain_misled});
+        fault_raise(hearing,
+                    (Fault){KIND_REFERENCES_BROKEN, key_subject(arena, watch->child, watch->key),
+                            NULL, child->index, row, was, from.items[0], index, explain_misled});
         return;
     }
 }
@@ -196,7 +200,8 @@ static Finding explain_missing(const Hearing *hearing, const Table *child, const
     if (step != NONE && renamed == NONE &&
         !name_equal(study->statements.items[step].shape.name, key->parent))
         step = blame_key(study, arena, child->name, child->name);
-    Finding finding = finding_at(hearing, KIND_REFERENCES_BROKEN, key_subject(arena, child, key), step);
+    Finding finding =
+        finding_at(hearing, KIND_REFERENCES_BROKEN, key_subject(arena, child, key), step);
     finding.headline = string_format(arena, "leaves %s referring to a missing table",
                                      as_code(arena, finding.subject));
     finding.cause =
@@ -207,15 +212,16 @@ static Finding explain_missing(const Hearing *hearing, const Table *child, const
                             cite(hearing, step), parent)
             : string_format(arena, "%s leaves a foreign key to %s, which does not exist.",
                             cite(hearing, step), parent);
-    finding.hint = renamed != NONE
-                       ? "Create the new table under a temporary name, copy, drop the old one, and "
-                         "only then rename."
-                       : "Rebuild the child without this foreign key, or point it at the right table.";
-    finding.probe = string_format(
-        arena,
-        "SELECT 1 FROM pragma_foreign_key_list(%s) AS k WHERE NOT EXISTS "
-        "(SELECT 1 FROM sqlite_master WHERE name = k.\"table\" COLLATE NOCASE)",
-        sql_string(arena, child->name));
+    finding.hint =
+        renamed != NONE
+            ? "Create the new table under a temporary name, copy, drop the old one, and "
+              "only then rename."
+            : "Rebuild the child without this foreign key, or point it at the right table.";
+    finding.probe =
+        string_format(arena,
+                      "SELECT 1 FROM pragma_foreign_key_list(%s) AS k WHERE NOT EXISTS "
+                      "(SELECT 1 FROM sqlite_master WHERE name = k.\"table\" COLLATE NOCASE)",
+                      sql_string(arena, child->name));
     return finding;
 }
 

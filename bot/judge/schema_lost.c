@@ -18,9 +18,11 @@ static bool columns_remain(const Study *study, const Route *route, const SchemaO
                            Span all) {
     for (size_t c = 0; c < route->table->columns.count; c++) {
         const Column *column = &route->table->columns.items[c];
-        const bool remains = route->places[c].to != NONE ||
-                             (column->generated && live_column(route->successor->live, column->name) != NONE);
-        if (!remains && span_mentions(object->kind == OBJECT_INDEX ? definition(all) : all, column->name))
+        const bool remains =
+            route->places[c].to != NONE ||
+            (column->generated && live_column(route->successor->live, column->name) != NONE);
+        if (!remains &&
+            span_mentions(object->kind == OBJECT_INDEX ? definition(all) : all, column->name))
             return false;
     }
     EACH (const Table, table, &study->before.tables)
@@ -36,7 +38,8 @@ static StringList normalised(Arena *arena, const Route *renames, Span span) {
     StringList words = {0};
     for (const Token *token = span.begin; token < span.end; token++) {
         const char *word = token_value(arena, token);
-        const size_t column = renames && token_is_name(token) ? table_column(renames->table, word) : NONE;
+        const size_t column =
+            renames && token_is_name(token) ? table_column(renames->table, word) : NONE;
         if (column != NONE && renames->places[column].to != NONE)
             word = renames->successor->live->columns.items[renames->places[column].to].name;
         if (!token_in(token, "ASC DESC ( ) ,"))
@@ -86,10 +89,12 @@ static bool trigger_replaced(const Hearing *hearing, const Route *route, Span al
     const Study *study = hearing->study;
     const Token *event = span_find(all, "INSERT UPDATE DELETE");
     EACH (const SchemaObject, trigger, &study->after.objects) {
-        if (trigger->kind != OBJECT_TRIGGER || !name_equal(trigger->table, route->successor->table->name) ||
+        if (trigger->kind != OBJECT_TRIGGER ||
+            !name_equal(trigger->table, route->successor->table->name) ||
             schema_object(&study->before, OBJECT_TRIGGER, trigger->name))
             continue;
-        const Token *other = span_find(sql_tokens(hearing->arena, trigger->sql), "INSERT UPDATE DELETE");
+        const Token *other =
+            span_find(sql_tokens(hearing->arena, trigger->sql), "INSERT UPDATE DELETE");
         if (token_is(other, token_value(hearing->arena, event)))
             return true;
     }
@@ -102,10 +107,11 @@ static Finding explain(const Hearing *hearing, const SchemaObject *object, const
     const char *kind = object_kind_name(object->kind);
     Finding finding = finding_at(hearing, KIND_SCHEMA_LOST, object->name, step);
     finding.headline = string_format(arena, "loses the %s %s", kind, as_code(arena, object->name));
-    finding.cause = string_format(arena,
-                                  "%s takes the indexes and triggers of %s with it, and not all are "
-                                  "created again.",
-                                  cite(hearing, step), as_code(arena, object->table));
+    finding.cause =
+        string_format(arena,
+                      "%s takes the indexes and triggers of %s with it, and not all are "
+                      "created again.",
+                      cite(hearing, step), as_code(arena, object->table));
     finding.hint = string_format(arena, "Create it again once the old table is gone: %s.",
                                  as_code(arena, object->sql));
     finding.probe = string_format(arena,
@@ -116,7 +122,8 @@ static Finding explain(const Hearing *hearing, const SchemaObject *object, const
 }
 
 /* The triggers of a view vanish when it is dropped and created again. */
-static void judge_view_trigger(const Hearing *hearing, const SchemaObject *object, Opinion *opinion) {
+static void judge_view_trigger(const Hearing *hearing, const SchemaObject *object,
+                               Opinion *opinion) {
     const Study *study = hearing->study;
     if (schema_object(&study->after, OBJECT_TRIGGER, object->name) ||
         !schema_object(&study->after, OBJECT_VIEW, object->table))
@@ -149,12 +156,14 @@ void judge_schema_lost(Hearing *hearing, Opinion *opinion) {
         const char *name = route->successor->table->name;
         const SchemaObject *now = schema_object(&study->after, object->kind, object->name);
         /* A table under a new name, with new indexes, is a new design rather than a rebuild. */
-        const bool rebuilt = name_equal(name, object->table) || route->successor->live->base_table == table;
+        const bool rebuilt =
+            name_equal(name, object->table) || route->successor->live->base_table == table;
         if (!rebuilt || (now && name_equal(now->table, name)))
             continue;
         const Span all = sql_tokens(hearing->arena, object->sql);
         if (columns_remain(study, route, object, all) &&
-            !(object->kind == OBJECT_INDEX ? index_replaced : trigger_replaced)(hearing, route, all))
+            !(object->kind == OBJECT_INDEX ? index_replaced : trigger_replaced)(hearing, route,
+                                                                                all))
             PUSH(hearing->arena, &opinion->findings,
                  explain(hearing, object, name, blame_drop(study, table)));
     }

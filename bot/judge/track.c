@@ -18,8 +18,8 @@ bool value_kept(Value before, Value after) {
         if (after.type == VALUE_INTEGER)
             (void)snprintf(spelled, sizeof spelled, "%lld", (long long)after.integer);
         else
-            (void)snprintf(spelled, sizeof spelled, after.real == floor(after.real) ? "%.1f" : "%.15g",
-                           after.real);
+            (void)snprintf(spelled, sizeof spelled,
+                           after.real == floor(after.real) ? "%.1f" : "%.15g", after.real);
         return strcmp(before.bytes, spelled) == 0;
     }
     return value_compare(before, after) == 0;
@@ -117,7 +117,9 @@ static bool archived(const Hearing *hearing, const Route *route, const Value *be
         const size_t base = home->live->base_table;
         if (!home->live->written_by_trigger || home == route->successor)
             continue;
-        for (size_t i = base == NONE ? 0 : judge_rows_before(hearing->judge, hearing->outcome, base)->count;
+        for (size_t i = base == NONE
+                            ? 0
+                            : judge_rows_before(hearing->judge, hearing->outcome, base)->count;
              i < rows->count; i++) {
             bool whole = true;
             for (size_t c = 0; whole && c < route->table->columns.count; c++)

@@ -6,7 +6,8 @@
 static const char *index_check_sql(Arena *arena, const Table *index) {
     const char *name = sql_name(arena, index->name);
     return name_equal(index->module, "fts5")
-               ? string_format(arena, "INSERT INTO %s (%s, rank) VALUES ('integrity-check', 1)", name, name)
+               ? string_format(arena, "INSERT INTO %s (%s, rank) VALUES ('integrity-check', 1)",
+                               name, name)
                : string_format(arena, "INSERT INTO %s (%s) VALUES ('integrity-check')", name, name);
 }
 
@@ -19,7 +20,8 @@ static const char *unindexed_sql(Arena *arena, const Schema *schema, const Table
             continue;
         const Span all = sql_tokens(arena, trigger->sql);
         const SpanList body = shape_trigger_body(arena, all);
-        if (!token_is(span_find(all, "INSERT UPDATE DELETE"), "INSERT") || span_find(all, "WHEN") < all.end)
+        if (!token_is(span_find(all, "INSERT UPDATE DELETE"), "INSERT") ||
+            span_find(all, "WHEN") < all.end)
             continue;
         EACH (const Span, statement, &body) {
             const Shape shape = shape_of_tokens(arena, *statement);
@@ -40,10 +42,11 @@ static const char *unindexed_sql(Arena *arena, const Schema *schema, const Table
             }
             *content = trigger->table;
             if (terms.count)
-                return string_format(arena,
-                                     "SELECT 1 FROM %s AS new WHERE NOT EXISTS (SELECT 1 FROM %s AS i WHERE %s)",
-                                     sql_name(arena, trigger->table), sql_name(arena, index->name),
-                                     strings_join(arena, &terms, " AND "));
+                return string_format(
+                    arena,
+                    "SELECT 1 FROM %s AS new WHERE NOT EXISTS (SELECT 1 FROM %s AS i WHERE %s)",
+                    sql_name(arena, trigger->table), sql_name(arena, index->name),
+                    strings_join(arena, &terms, " AND "));
         }
     }
     return NULL;
@@ -63,7 +66,8 @@ static void plan_index(Judge *judge, const Table *index) {
     const Table *old = schema_table(&study->before, index->name);
     const char *content = NULL;
     const char *old_content = NULL;
-    ObjectWatch watch = {index->name, NONE, watch_index(judge, &study->after, index, MOMENT_AFTER, &content), NULL};
+    ObjectWatch watch = {index->name, NONE,
+                         watch_index(judge, &study->after, index, MOMENT_AFTER, &content), NULL};
     if (watch.after == NONE)
         return;
     if (old && table_is_full_text(old))
@@ -77,10 +81,11 @@ static bool may_break_integrity(const Study *study) {
         const Shape *shape = &statement->shape;
         if (shape->verb >= VERB_REDEFINE_COLUMN && shape->verb <= VERB_ALTER)
             return true;
-        if (shape->verb == VERB_ADD_COLUMN ? span_has(shape->source, "CHECK AS")
-                                           : shape->verb == VERB_PRAGMA &&
-                                                 (name_equal(shape->name, "writable_schema") ||
-                                                  name_equal(shape->name, "ignore_check_constraints")))
+        if (shape->verb == VERB_ADD_COLUMN
+                ? span_has(shape->source, "CHECK AS")
+                : shape->verb == VERB_PRAGMA &&
+                      (name_equal(shape->name, "writable_schema") ||
+                       name_equal(shape->name, "ignore_check_constraints")))
             return true;
     }
     return study->arm->executor != NULL;
@@ -107,8 +112,9 @@ void unusable_plan(Judge *judge) {
                                probe_add(judge, PROBE_READ, MOMENT_AFTER, sql), NULL});
     }
     if (may_break_integrity(study))
-        judge->integrity = probe_add(judge, PROBE_READ, MOMENT_AFTER,
-                                     "SELECT * FROM pragma_integrity_check WHERE integrity_check <> 'ok'");
+        judge->integrity =
+            probe_add(judge, PROBE_READ, MOMENT_AFTER,
+                      "SELECT * FROM pragma_integrity_check WHERE integrity_check <> 'ok'");
 }
 
 static void explain_index(Hearing *hearing, const Fault *fault, Finding *finding) {
@@ -124,15 +130,18 @@ static void explain_index(Hearing *hearing, const Fault *fault, Finding *finding
     finding_place(hearing->study, finding, step);
     finding->headline = string_format(arena, "leaves the full-text index %s out of step",
                                       as_code(arena, watch->name));
-    finding->cause = string_format(
-        arena, is_new ? "%s starts an index that lacks the rows already in %s."
-                      : "%s changes the rows or rowids of %s without telling the index.",
-        cite(hearing, step), as_code(arena, watch->content));
+    finding->cause =
+        string_format(arena,
+                      is_new ? "%s starts an index that lacks the rows already in %s."
+                             : "%s changes the rows or rowids of %s without telling the index.",
+                      cite(hearing, step), as_code(arena, watch->content));
     const char *name = sql_name(arena, watch->name);
     finding->hint =
         hearing->judge->probes.items[watch->after].kind == PROBE_WRITE
-            ? string_format(arena, "End the migration with %s.",
-                            as_code(arena, string_format(arena, "INSERT INTO %s (%s) VALUES ('rebuild')", name, name)))
+            ? string_format(
+                  arena, "End the migration with %s.",
+                  as_code(arena, string_format(arena, "INSERT INTO %s (%s) VALUES ('rebuild')",
+                                               name, name)))
             : "Fill the index from its table at the end of the migration.";
     finding->probe = hearing->judge->probes.items[watch->after].sql;
 }
@@ -144,8 +153,9 @@ static void explain_view(Hearing *hearing, const Fault *fault, Finding *finding)
     finding->cause = string_format(arena, "On the migrated rows it fails with %s.",
                                    as_code(arena, hearing->outcome->answers[watch->after].message));
     finding->hint = "Change the view along with the data that it reads.";
-    finding->probe = string_format(arena, "SELECT 1 FROM (SELECT DISTINCT * FROM %s) GROUP BY 1 HAVING count(*) < 0",
-                                   sql_name(arena, watch->name));
+    finding->probe = string_format(
+        arena, "SELECT 1 FROM (SELECT DISTINCT * FROM %s) GROUP BY 1 HAVING count(*) < 0",
+        sql_name(arena, watch->name));
 }
 
 static void explain_integrity(Hearing *hearing, const Fault *fault, Finding *finding) {
@@ -153,12 +163,14 @@ static void explain_integrity(Hearing *hearing, const Fault *fault, Finding *fin
     StringList names = {0};
     PUSH(arena, &names, fault->subject);
     const size_t step = blame_last_write(hearing->study, &names);
-    const Value message = hearing_rows(hearing, hearing->judge->integrity)->cells.items[fault->detail];
+    const Value message =
+        hearing_rows(hearing, hearing->judge->integrity)->cells.items[fault->detail];
     finding_place(hearing->study, finding, step);
     finding->headline = string_format(arena, "leaves rows in %s that break its constraints",
                                       as_code(arena, fault->subject));
-    finding->cause = string_format(arena, "%s does not test the rows, and the integrity check then says %s.",
-                                   cite(hearing, step), as_code(arena, value_string(arena, message)));
+    finding->cause =
+        string_format(arena, "%s does not test the rows, and the integrity check then says %s.",
+                      cite(hearing, step), as_code(arena, value_string(arena, message)));
     finding->hint = "Bring the existing rows in line with the constraint first.";
     finding->probe = hearing->judge->probes.items[hearing->judge->integrity].sql;
 }
@@ -196,7 +208,8 @@ void judge_unusable(Hearing *hearing) {
             fault_raise(hearing, fault);
     }
     for (size_t i = 0; judge->integrity != NONE && i < answers[judge->integrity].rows.count; i++) {
-        const char *message = value_string(hearing->arena, answers[judge->integrity].rows.cells.items[i]);
+        const char *message =
+            value_string(hearing->arena, answers[judge->integrity].rows.cells.items[i]);
         Fault fault = fault_new(KIND_UNUSABLE, table_named(hearing, message), explain_integrity);
         fault.detail = i;
         if (!strstr(message, "FTS"))

@@ -27,7 +27,8 @@ static size_t blame_object(const Hearing *hearing, const SchemaObject *object) {
         if (shape->verb == VERB_CREATE && name_equal(shape->name, object->name))
             return step;
         if (found == NONE && shape->verb >= VERB_DROP && shape->verb <= VERB_DROP_COLUMN &&
-            (span_mentions(all, shape->name) || (shape->new_name && span_mentions(all, shape->new_name))))
+            (span_mentions(all, shape->name) ||
+             (shape->new_name && span_mentions(all, shape->new_name))))
             found = step;
     }
     return found;
@@ -36,7 +37,8 @@ static size_t blame_object(const Hearing *hearing, const SchemaObject *object) {
 static void report(const Hearing *hearing, Opinion *opinion, const SchemaObject *object,
                    const char *error, const char *probe) {
     Arena *arena = hearing->arena;
-    const char *what = object->kind == OBJECT_TABLE ? "foreign key of" : object_kind_name(object->kind);
+    const char *what =
+        object->kind == OBJECT_TABLE ? "foreign key of" : object_kind_name(object->kind);
     const size_t step = blame_object(hearing, object);
     Finding finding = finding_at(hearing, KIND_UNUSABLE, object->name, step);
     if (string_starts(error, "no such function") || string_starts(error, "no such collation") ||
@@ -64,7 +66,8 @@ static const char *trigger_sql(Arena *arena, Db *db, const SchemaObject *trigger
     const Token *event = span_find(sql_tokens(arena, trigger->sql), "INSERT UPDATE DELETE");
     Rows columns;
     db_query(db, arena,
-             string_format(arena, "PRAGMA table_info(%s)", sql_string(arena, trigger->table)), &columns);
+             string_format(arena, "PRAGMA table_info(%s)", sql_string(arena, trigger->table)),
+             &columns);
     if (token_is(event, "DELETE") || !columns.count)
         return string_format(arena, "DELETE FROM %s WHERE 0", table);
     StringList assignments = {0};
@@ -79,8 +82,9 @@ static const char *trigger_sql(Arena *arena, Db *db, const SchemaObject *trigger
 }
 
 static const char *exercise(Arena *arena, Db *db, const SchemaObject *object) {
-    return object->kind == OBJECT_VIEW ? string_format(arena, "SELECT * FROM %s LIMIT 0", sql_name(arena, object->name))
-                                       : trigger_sql(arena, db, object);
+    return object->kind == OBJECT_VIEW
+               ? string_format(arena, "SELECT * FROM %s LIMIT 0", sql_name(arena, object->name))
+               : trigger_sql(arena, db, object);
 }
 
 /* One write compiles all triggers of its event, and those that they fire. The one at fault is
@@ -129,11 +133,12 @@ static void judge_omission(const Hearing *hearing, Opinion *opinion, const Schem
     const char *name = sql_string(arena, column->name);
     report(hearing, opinion, trigger,
            string_format(arena, "NOT NULL constraint failed: %s.%s", target->name, column->name),
-           string_format(arena,
-                         "SELECT 1 FROM pragma_table_info(%s) AS c, sqlite_master AS t WHERE c.name = "
-                         "%s AND c.\"notnull\" AND c.dflt_value IS NULL AND t.name = %s AND t.sql = %s",
-                         sql_string(arena, target->name), name, sql_string(arena, trigger->name),
-                         value_literal(arena, value_text(trigger->sql))));
+           string_format(
+               arena,
+               "SELECT 1 FROM pragma_table_info(%s) AS c, sqlite_master AS t WHERE c.name = "
+               "%s AND c.\"notnull\" AND c.dflt_value IS NULL AND t.name = %s AND t.sql = %s",
+               sql_string(arena, target->name), name, sql_string(arena, trigger->name),
+               value_literal(arena, value_text(trigger->sql))));
 }
 
 static void judge_object(const Hearing *hearing, Opinion *opinion, const SchemaObject *object) {
@@ -168,7 +173,8 @@ static void judge_keys(const Hearing *hearing, Opinion *opinion, const SchemaObj
     const char *sql = key_check(arena, table->name);
     const char *error = affected ? complaint(study->after_db, arena, sql) : NULL;
     const Route *route = error ? route_into(hearing->judge, table->name) : NULL;
-    if (error && !(route && complaint(study->before_db, arena, key_check(arena, route->table->name))))
+    if (error &&
+        !(route && complaint(study->before_db, arena, key_check(arena, route->table->name))))
         report(hearing, opinion, object, error, sql);
 }
 

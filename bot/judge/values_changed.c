@@ -40,12 +40,14 @@ static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
         step = place->origin && place->origin->step != NONE ? place->origin->step
                                                             : route->successor->live->fed_at;
     finding_place(hearing->study, finding, step);
-    finding->headline = string_format(arena, is.type == VALUE_NULL ? "erases values in %s" : "changes values in %s",
-                                      as_code(arena, fault->subject));
+    finding->headline =
+        string_format(arena, is.type == VALUE_NULL ? "erases values in %s" : "changes values in %s",
+                      as_code(arena, fault->subject));
     const char *name = sql_name(arena, column->name);
     finding->probe = string_format(
         arena, "SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM %s WHERE %s AND %s)",
-        sql_name(arena, route->successor->live->name), row_condition(arena, route, row, fault->column),
+        sql_name(arena, route->successor->live->name),
+        row_condition(arena, route, row, fault->column),
         place->origin && !place->exact
             ? string_format(arena, "%s NOT NULL", name)
             : string_format(arena, "quote(%s) = quote(%s)", name, value_literal(arena, was)));
@@ -58,8 +60,9 @@ static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
         explain_unfed(hearing, route, fault->column, step, finding);
     } else if (is.type == VALUE_NULL) {
         finding->cause = string_format(
-            arena, "%s replaces %s with NULL. A `CASE` without `ELSE`, a subquery without a match "
-                   "and a function that cannot read its input all give NULL.",
+            arena,
+            "%s replaces %s with NULL. A `CASE` without `ELSE`, a subquery without a match "
+            "and a function that cannot read its input all give NULL.",
             cite(hearing, step), value_code(arena, was));
         finding->hint = "Limit the statement to the rows that it has a value for, or fall back on "
                         "the old value with `coalesce`.";
@@ -70,9 +73,9 @@ static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
             value_code(arena, was), value_code(arena, is));
         finding->hint = "Declare the column with a type that holds the old values as they are.";
     } else {
-        finding->cause = string_format(arena, "%s turns %s into %s, though no statement says so.",
-                                       cite(hearing, step), value_code(arena, was),
-                                       value_code(arena, is));
+        finding->cause =
+            string_format(arena, "%s turns %s into %s, though no statement says so.",
+                          cite(hearing, step), value_code(arena, was), value_code(arena, is));
         finding->hint = "Keep the old value, or change it with an `UPDATE` of its own.";
     }
 }
@@ -99,7 +102,8 @@ void judge_values_changed(Hearing *hearing, const Route *route) {
     for (size_t column = 0; column < route->table->columns.count; column++) {
         Fault fault = fault_new(KIND_VALUES_CHANGED, NULL, explain);
         /* A value that is overwritten makes a better witness than a NULL that is. */
-        for (size_t row = 0; route->places[column].to != NONE && row < track->before->count; row++) {
+        for (size_t row = 0; route->places[column].to != NONE && row < track->before->count;
+             row++) {
             if (track->match[row] == NONE || !is_changed(hearing, route, row, column))
                 continue;
             fault.row = row;

@@ -52,8 +52,10 @@ static IndexList shown_columns(const Hearing *hearing, const Route *route, const
 
 static void tell_fate(const Hearing *hearing, const Route *route, const IndexList *columns,
                       size_t index, WitnessRow *row) {
-    static const char *const WORDS[] = {[FATE_UNKNOWN] = "", [FATE_KEPT] = "kept",
-                                        [FATE_MOVED] = "moved", [FATE_DELETED] = "deleted",
+    static const char *const WORDS[] = {[FATE_UNKNOWN] = "",
+                                        [FATE_KEPT] = "kept",
+                                        [FATE_MOVED] = "moved",
+                                        [FATE_DELETED] = "deleted",
                                         [FATE_GONE] = "gone"};
     Arena *arena = hearing->arena;
     const Track *track = &hearing->tracks[route->index];
@@ -80,7 +82,8 @@ static void tell_fate(const Hearing *hearing, const Route *route, const IndexLis
     }
     EACH (const size_t, c, columns)
         if (route->places[*c].to == NONE && !route->table->columns.items[*c].generated)
-            PUSH(arena, &changes, string_format(arena, "%s dropped", route->table->columns.items[*c].name));
+            PUSH(arena, &changes,
+                 string_format(arena, "%s dropped", route->table->columns.items[*c].name));
     if (changes.count) {
         row->fate = FATE_CHANGED;
         row->afterwards = strings_join(arena, &changes, ", ");
@@ -98,8 +101,10 @@ void witness_show(const Hearing *hearing, const Fault *fault, Witness *witness) 
             PUSH(arena, &table.columns, route->table->columns.items[*c].name);
         for (size_t i = 0; i < rows->count; i++) {
             WitnessRow row = {.at_fault = fault->table == t &&
-                                          (fault->row == i || (fault->kind == KIND_DATA_DROPPED && fault->other_row == i))};
-            if (!row.at_fault && (table.rows.count >= MOST_ROWS || is_seeded(route, rows_at(rows, i))))
+                                          (fault->row == i || (fault->kind == KIND_DATA_DROPPED &&
+                                                               fault->other_row == i))};
+            if (!row.at_fault &&
+                (table.rows.count >= MOST_ROWS || is_seeded(route, rows_at(rows, i))))
                 continue;
             EACH (const size_t, c, &columns)
                 PUSH(arena, &row.cells, value_literal(arena, rows_at(rows, i)[*c]));

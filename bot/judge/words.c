@@ -1,8 +1,6 @@
 /* The sentences that several judges share. */
 #include "court.h"
 
-#include <string.h>
-
 enum { LONGEST_CODE = 160 };
 
 static const char *const PROMISES[KIND_COUNT] = {
@@ -80,28 +78,23 @@ const char *cite(const Hearing *hearing, size_t step) {
     return string_format(hearing->arena, "Line %d, %s,", statement->step->line, text);
 }
 
-static bool turns_off(const Shape *shape) {
-    const Token *value = shape->source.begin;
-    return !span_empty(shape->source) &&
-           (token_in(value, "OFF FALSE NO") || value->start[0] == '0' ||
-            (value->size > 2 && strchr("fFnN0", value->start[1])));
-}
-
 const char *why_enforced(const Hearing *hearing, size_t step) {
     const Statement *statements = hearing->study->statements.items;
     const char *deferred = "";
-    for (size_t i = step; i-- > 0 && string_equal(statements[i].step->file, statements[step].step->file);) {
+    for (size_t i = step;
+         i-- > 0 && string_equal(statements[i].step->file, statements[step].step->file);) {
         const Statement *earlier = &statements[i];
         if (earlier->shape.verb != VERB_PRAGMA || earlier->step->kind != STEP_STATEMENT)
             continue;
-        if (name_equal(earlier->shape.name, "defer_foreign_keys") && !turns_off(&earlier->shape))
+        if (name_equal(earlier->shape.name, "defer_foreign_keys") &&
+            shape_turns_on(&earlier->shape))
             deferred = " `PRAGMA defer_foreign_keys` postpones the checks, but not the actions.";
         if (!name_equal(earlier->shape.name, "foreign_keys"))
             continue;
-        if (!earlier->in_transaction && !turns_off(&earlier->shape))
+        if (!earlier->in_transaction && shape_turns_on(&earlier->shape))
             return string_format(hearing->arena, " Line %d turned foreign keys on before it.",
                                  earlier->step->line);
-        if (!turns_off(&earlier->shape))
+        if (shape_turns_on(&earlier->shape))
             continue;
         size_t opener = i;
         while (opener > 0 && statements[opener].in_transaction)
@@ -146,9 +139,8 @@ bool explain_side_effect(const Hearing *hearing, const Route *route, size_t step
     const Shape *shape = &statement->shape;
     const char *trigger = firing_trigger(hearing, route, step, kind);
     const char *action = firing_action(route, kind);
-    const bool replaces_parent =
-        shape->conflict == CONFLICT_REPLACE && statement->target &&
-        !indexes_contain(&statement->target->sources, route->index);
+    const bool replaces_parent = shape->conflict == CONFLICT_REPLACE && statement->target &&
+                                 !indexes_contain(&statement->target->sources, route->index);
     if (trigger) {
         finding->cause = string_format(arena, "%s fires the trigger %s.", cite(hearing, step),
                                        as_code(arena, trigger));
@@ -181,9 +173,10 @@ const char *row_condition(Arena *arena, const Route *route, const Value *row, si
         if (place->exact && c != except && row[c].type != VALUE_NULL &&
             (!by_key || except == NONE || indexes_contain(key, c)))
             PUSH(arena, &terms,
-                 string_format(arena, "%s = %s",
-                               sql_name(arena, route->successor->live->columns.items[place->to].name),
-                               value_literal(arena, row[c])));
+                 string_format(
+                     arena, "%s = %s",
+                     sql_name(arena, route->successor->live->columns.items[place->to].name),
+                     value_literal(arena, row[c])));
     }
     return terms.count ? strings_join(arena, &terms, " AND ") : "1";
 }
@@ -195,7 +188,8 @@ const char *cell_probe(Arena *arena, const Route *route, const Value *row, size_
             if ((column == NONE || link->origin->column == column) && link_is_exact(link) &&
                 value.type != VALUE_NULL)
                 return string_format(
-                    arena, "SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM %s WHERE quote(%s) = quote(%s))",
+                    arena,
+                    "SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM %s WHERE quote(%s) = quote(%s))",
                     sql_name(arena, home->live->name),
                     sql_name(arena, home->live->columns.items[link->to].name),
                     value_literal(arena, value));

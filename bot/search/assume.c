@@ -28,7 +28,8 @@ static const char *ruling_out(Arena *arena, const Field *field, Value value) {
     else if (text && has_capital(value.bytes) && !has_capital(field->plain.items[0].bytes))
         condition = string_format(arena, "%s = lower(%s)", name, name);
     else if (!text && value.type != VALUE_BLOB && value_compare(value, value_integer(0)) <= 0)
-        condition = string_format(arena, "%s %s 0", name, value_compare(value, value_integer(0)) ? ">=" : ">");
+        condition = string_format(arena, "%s %s 0", name,
+                                  value_compare(value, value_integer(0)) ? ">=" : ">");
     else if (value.type == VALUE_INTEGER && value.integer > INT32_MAX && !field_is_temporal(field))
         condition = string_format(arena, "%s < %lld", name, (long long)value.integer);
     if (condition && field->nullable)
@@ -40,12 +41,13 @@ void suggest_assumption(const Shrinker *shrinker, const TellingCells *cells, Are
                         Finding *finding) {
     EACH (const TellingCell, cell, cells) {
         const Edit *edit = &shrinker->edits.items[cell->edit];
-        Field *field = &plot_of(shrinker->survey, edit)->fields[cell->column];
-        const Value usual = field_plain(shrinker->survey->arena, field, 1);
+        Field *field = &plot_of(shrinker->farm, edit)->fields[cell->column];
+        const Value usual = field_plain(shrinker->farm->arena, field, 1);
         const Value value = edit->row[cell->column];
-        const char *where = finding->assume_where || (value.type == VALUE_TEXT && usual.type != VALUE_TEXT)
-                                ? NULL
-                                : ruling_out(arena, field, value);
+        const char *where =
+            finding->assume_where || (value.type == VALUE_TEXT && usual.type != VALUE_TEXT)
+                ? NULL
+                : ruling_out(arena, field, value);
         if (where) {
             finding->assume_table = edit->table->name;
             finding->assume_where = where;

@@ -12,11 +12,12 @@ static Row row_copy(Forge *forge, const Plot *plot, const Value *row) {
     return arena_clone(forge->arena, row, width, width, sizeof *row);
 }
 
-static bool is_referred_to(const Survey *survey, const Plot *parent, const Value *row) {
-    for (size_t t = 0; t < survey->count; t++)
-        EACH (const Reference, reference, &survey->plots[t].references)
-            for (size_t i = 0; reference->parent == parent->index && i < survey->plots[t].seeded.count; i++)
-                if (row_refers(reference, rows_at(&survey->plots[t].seeded, i), row))
+static bool is_referred_to(const Farm *farm, const Plot *parent, const Value *row) {
+    for (size_t t = 0; t < farm->count; t++)
+        EACH (const Reference, reference, &farm->plots[t].references)
+            for (size_t i = 0;
+                 reference->parent == parent->index && i < farm->plots[t].seeded.count; i++)
+                if (row_refers(reference, rows_at(&farm->plots[t].seeded, i), row))
                     return true;
     return false;
 }
@@ -28,9 +29,10 @@ static Row edit_seed(Forge *forge, Plot *plot, const Value *seeded, bool deletin
     const Edit edit = {deleting ? EDIT_DELETE : EDIT_UPDATE, plot->table, draft.row, seeded};
     const size_t column = pick(forge, plot->table->columns.count);
     const Field *field = &plot->fields[column];
-    const bool possible = (deleting || field->unique) && is_referred_to(forge->survey, plot, seeded)
+    const bool possible = (deleting || field->unique) && is_referred_to(forge->farm, plot, seeded)
                               ? false
-                              : deleting || (!field->refers && !field->is_key && draft_redraw(forge, &draft, column, false));
+                              : deleting || (!field->refers && !field->is_key &&
+                                             draft_redraw(forge, &draft, column, false));
     if (!possible || trial_apply(forge->trial, &edit) != DB_OK)
         return row_copy(forge, plot, seeded);
     PUSH(forge->arena, &forge->edits, edit);
@@ -42,7 +44,8 @@ static void take_seeds(Forge *forge, Plot *plot) {
     Crop *crop = &forge->crops[plot->index];
     const bool edits = forge->style.edits_seeds && plot->keen;
     const bool deleting = edits && pick(forge, 2);
-    const size_t key = plot->table->rowid_column == NONE ? plot->table->columns.count : plot->table->rowid_column;
+    const size_t key =
+        plot->table->rowid_column == NONE ? plot->table->columns.count : plot->table->rowid_column;
     const size_t share = plot->seeded.count / MOST_EDITED + 1 + pick(forge, 2);
     for (size_t i = 0; i < plot->seeded.count; i++) {
         const Value *seeded = rows_at(&plot->seeded, i);
@@ -50,7 +53,8 @@ static void take_seeds(Forge *forge, Plot *plot) {
                                                    : row_copy(forge, plot, seeded);
         if (row)
             PUSH(forge->arena, &crop->rows, row);
-        if (seeded[key].type == VALUE_INTEGER && seeded[key].integer > crop->last_key && seeded[key].integer < INT64_MAX / 2)
+        if (seeded[key].type == VALUE_INTEGER && seeded[key].integer > crop->last_key &&
+            seeded[key].integer < INT64_MAX / 2)
             crop->last_key = seeded[key].integer;
     }
 }
@@ -77,7 +81,8 @@ static void plant_twins(Forge *forge, Plot *plot) {
     two.row = row_copy(forge, plot, one.row);
     const size_t column = telling_column(forge, plot);
     const size_t other = telling_column(forge, plot);
-    const size_t variant = pick(forge, 3) ? 1 + plot->twins++ % (VARIANT_COUNT - 1) : pick(forge, 2);
+    const size_t variant =
+        pick(forge, 3) ? 1 + plot->twins++ % (VARIANT_COUNT - 1) : pick(forge, 2);
     const size_t mode = pick(forge, 8);
     const unsigned strangers = (unsigned[]){0, 0, 40, 100}[pick(forge, 4)];
     for (size_t c = 0; c < width; c++)
@@ -86,10 +91,11 @@ static void plant_twins(Forge *forge, Plot *plot) {
         else if (c != column && c != other && random_chance(&forge->random, strangers) &&
                  (!plot->fields[c].keen || strangers < 100))
             draft_redraw(forge, &two, c, !plot->fields[c].refers || pick(forge, 2));
-    const StringList *separators = &forge->survey->separators;
+    const StringList *separators = &forge->farm->separators;
     if (mode == 2 || mode == 3)
         draft_redraw(forge, &two, column, mode == 2);
-    else if (mode == 4 && column != other && !plot->fields[column].refers && !plot->fields[other].refers)
+    else if (mode == 4 && column != other && !plot->fields[column].refers &&
+             !plot->fields[other].refers)
         fields_shift(forge->arena, &plot->fields[column], &plot->fields[other],
                      separators->items[pick(forge, separators->count)], one.row, two.row);
     else if (mode >= 4)
@@ -107,11 +113,13 @@ static void plant_single(Forge *forge, Plot *plot, EditKind kind) {
 }
 
 /* For "each order has a line": a child in each table that the assumption names. */
-static void plant_children(Forge *forge, const Plot *parent, const LateRule *rule, const Value *row) {
-    for (size_t t = 0; t < forge->survey->count; t++) {
-        Plot *plot = &forge->survey->plots[t];
+static void plant_children(Forge *forge, const Plot *parent, const LateRule *rule,
+                           const Value *row) {
+    for (size_t t = 0; t < forge->farm->count; t++) {
+        Plot *plot = &forge->farm->plots[t];
         EACH (const Reference, reference, &plot->references) {
-            if (reference->parent != parent->index || plot == parent || !span_mentions(rule->where, plot->table->name))
+            if (reference->parent != parent->index || plot == parent ||
+                !span_mentions(rule->where, plot->table->name))
                 continue;
             const Draft child = draft_new(forge, plot);
             for (size_t i = 0; i < reference->columns.count; i++) {
@@ -126,13 +134,15 @@ static void plant_children(Forge *forge, const Plot *parent, const LateRule *rul
 
 /* Redraws the rows that break the rule, then gives them children, and at last lists them as
  * hopeless. Says whether there were any. */
-static bool mend_rule(Forge *forge, Plot *plot, const LateRule *rule, size_t round, IndexList *hopeless) {
+static bool mend_rule(Forge *forge, Plot *plot, const LateRule *rule, size_t round,
+                      IndexList *hopeless) {
     Rows rows = {0};
     query_run(rule->violators, NULL, forge->arena, &rows);
     for (size_t i = 0; i < rows.count; i++) {
         const size_t edit = edits_find(&forge->edits, plot->table, rows_at(&rows, i));
         if (edit == NONE) {
-            const Edit removal = {EDIT_DELETE, plot->table, row_copy(forge, plot, rows_at(&rows, i)), rows_at(&rows, i)};
+            const Edit removal = {EDIT_DELETE, plot->table,
+                                  row_copy(forge, plot, rows_at(&rows, i)), rows_at(&rows, i)};
             PUSH(forge->arena, &forge->edits, removal);
         } else if (round == 0) {
             Draft draft = draft_new(forge, plot);
@@ -156,49 +166,55 @@ static void mend(Forge *forge) {
     for (size_t round = 0; broken && round < MENDING_ROUNDS; round++) {
         IndexList hopeless = {0};
         broken = false;
-        for (size_t t = 0; t < forge->survey->count; t++)
-            EACH (const LateRule, rule, &forge->survey->plots[t].late_rules)
-                broken |= mend_rule(forge, &forge->survey->plots[t], rule, round, &hopeless);
+        for (size_t t = 0; t < forge->farm->count; t++)
+            EACH (const LateRule, rule, &forge->farm->plots[t].late_rules)
+                broken |= mend_rule(forge, &forge->farm->plots[t], rule, round, &hopeless);
         bool *gone = NEW_ARRAY(forge->arena, bool, forge->edits.count);
         EACH (const size_t, edit, &hopeless)
             gone[*edit] = true;
         if (hopeless.count)
-            forge->edits = edits_without(forge->survey, forge->arena, &forge->edits, gone);
+            forge->edits = edits_without(forge->farm, forge->arena, &forge->edits, gone);
         if (broken)
             forge_reload(forge);
     }
 }
 
 static size_t *deal_quotas(Forge *forge) {
-    const Survey *survey = forge->survey;
+    const Farm *farm = forge->farm;
     const Style *style = &forge->style;
-    size_t *quotas = NEW_ARRAY(forge->arena, size_t, survey->count);
+    size_t *quotas = NEW_ARRAY(forge->arena, size_t, farm->count);
     IndexList wanted = {0};
-    for (size_t t = 0; t < survey->count; t++)
-        if (survey->plots[t].wanted && survey->plots[t].fillable)
+    for (size_t t = 0; t < farm->count; t++)
+        if (farm->plots[t].wanted && farm->plots[t].fillable)
             PUSH(forge->arena, &wanted, t);
     const size_t certain = wanted.count ? wanted.items[style->turn % wanted.count] : NONE;
     EACH (const size_t, t, &wanted) {
-        const size_t most = survey->plots[*t].keen || style->rows < COLD_ROWS ? style->rows : COLD_ROWS;
+        const size_t most =
+            farm->plots[*t].keen || style->rows < COLD_ROWS ? style->rows : COLD_ROWS;
         if (*t == certain || random_chance(&forge->random, style->tables))
             quotas[*t] = style->tables == 100 ? most : 1 + pick(forge, most);
     }
     return quotas;
 }
 
-EditList candidate_make(Survey *survey, Trial *trial, Arena *arena, Style style, uint64_t seed) {
-    Forge forge = {survey, trial, arena, {seed}, .style = style,
-                   .crops = NEW_ARRAY(arena, Crop, survey->count), .effort = EFFORT};
+EditList candidate_make(Farm *farm, Trial *trial, Arena *arena, Style style, uint64_t seed) {
+    Forge forge = {farm,
+                   trial,
+                   arena,
+                   {seed},
+                   .style = style,
+                   .crops = NEW_ARRAY(arena, Crop, farm->count),
+                   .effort = EFFORT};
     forge.salt = random_next(&forge.random);
     trial_rehearse(trial);
-    for (size_t t = 0; t < survey->count; t++)
-        if (survey->plots[t].fillable)
-            take_seeds(&forge, &survey->plots[t]);
+    for (size_t t = 0; t < farm->count; t++)
+        if (farm->plots[t].fillable)
+            take_seeds(&forge, &farm->plots[t]);
     const size_t *quotas = deal_quotas(&forge);
     /* Table after table in each round, so that any of them can borrow another's values. */
     for (size_t round = 0; round < style.rows; round++)
-        for (size_t t = 0; t < survey->count; t++) {
-            Plot *plot = &survey->plots[t];
+        for (size_t t = 0; t < farm->count; t++) {
+            Plot *plot = &farm->plots[t];
             if (round >= quotas[t] || forge.crops[t].failures > 2)
                 continue;
             if (plot->keen && random_chance(&forge.random, style.twins))
@@ -206,9 +222,10 @@ EditList candidate_make(Survey *survey, Trial *trial, Arena *arena, Style style,
             else
                 plant_single(&forge, plot, EDIT_INSERT);
         }
-    for (size_t t = 0; t < survey->count; t++)
-        if (quotas[t] && survey->plots[t].table->autoincrement && survey->plots[t].keen && pick(&forge, 2))
-            plant_single(&forge, &survey->plots[t], EDIT_VANISH);
+    for (size_t t = 0; t < farm->count; t++)
+        if (quotas[t] && farm->plots[t].table->autoincrement && farm->plots[t].keen &&
+            pick(&forge, 2))
+            plant_single(&forge, &farm->plots[t], EDIT_VANISH);
     mend(&forge);
     return forge.edits;
 }

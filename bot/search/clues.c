@@ -7,7 +7,7 @@
 enum { MOST_CLUES = 200, MOST_AIMS = 40, LONGEST_SEPARATOR = 4 };
 
 typedef struct {
-    Survey *survey;
+    Farm *farm;
     const MentionList *mentions;
     bool aiming;
     bool defining; /* a CREATE TABLE, where a name is followed by its type */
@@ -15,7 +15,7 @@ typedef struct {
 } Reader;
 
 static Field *field_of(const Reader *reader, const Mention *mention) {
-    Plot *plot = &reader->survey->plots[mention->table];
+    Plot *plot = &reader->farm->plots[mention->table];
     return plot->fields ? &plot->fields[mention->column] : NULL;
 }
 
@@ -26,10 +26,12 @@ static Value literal(Arena *arena, const Token *token) {
         return value_integer(token_is(token, "TRUE"));
     if (token->kind != TOKEN_NUMBER)
         return (Value){0};
-    const bool negative = token_is(token - 1, "-") && token[-2].kind != TOKEN_NUMBER &&
-                          !token_is(token - 2, ")") && token[-2].kind != TOKEN_QUOTED &&
-                          (token[-2].kind != TOKEN_WORD || token_in(token - 2, "BETWEEN AND WHEN THEN ELSE DEFAULT"));
-    return value_parse_number(string_format(arena, "%s%.*s", negative ? "-" : "", (int)token->size, token->start));
+    const bool negative =
+        token_is(token - 1, "-") && token[-2].kind != TOKEN_NUMBER && !token_is(token - 2, ")") &&
+        token[-2].kind != TOKEN_QUOTED &&
+        (token[-2].kind != TOKEN_WORD || token_in(token - 2, "BETWEEN AND WHEN THEN ELSE DEFAULT"));
+    return value_parse_number(
+        string_format(arena, "%s%.*s", negative ? "-" : "", (int)token->size, token->start));
 }
 
 static void add_clue(Arena *arena, ValueList *clues, Value value) {
@@ -49,10 +51,11 @@ static void gather_comparands(Arena *arena, Field *field, Span phrase, const Tok
         add_clue(arena, &field->clues.compared, literal(arena, before - 1));
     if (token_in(next, OPERATORS))
         add_comparand(arena, field, next + 1 + token_is(next + 1, "NOT"));
-    const bool listed = token_is(next, "IN") && token_is(next + 1, "(") && !token_is(next + 2, "SELECT");
+    const bool listed =
+        token_is(next, "IN") && token_is(next + 1, "(") && !token_is(next + 2, "SELECT");
     const Span list = listed ? span_inside(phrase, next + 1) : (Span){next, phrase.end};
     for (const Token *token = list.begin; token < list.end; token++)
-        if (listed ? token == list.begin || token_is(token - 1, ",")
+        if (listed                      ? token == list.begin || token_is(token - 1, ",")
             : token_is(next, "BETWEEN") ? token_in(token - 1, "BETWEEN AND")
                                         : token_is(before, "CASE") && token_is(token - 1, "WHEN"))
             add_comparand(arena, field, token);
@@ -60,8 +63,9 @@ static void gather_comparands(Arena *arena, Field *field, Span phrase, const Tok
 
 /* The JSON that a comparison just after a path asks for. */
 static const char *expected_leaf(Arena *arena, const Token *path) {
-    static const char *const TYPES[][2] = {{"text", "\"a\""}, {"integer", "1"}, {"real", "1.5"}, {"array", "[\"a\"]"},
-                                           {"object", "{}"}, {"true", "true"}, {"false", "false"}, {"null", "null"}};
+    static const char *const TYPES[][2] = {{"text", "\"a\""},    {"integer", "1"}, {"real", "1.5"},
+                                           {"array", "[\"a\"]"}, {"object", "{}"}, {"true", "true"},
+                                           {"false", "false"},   {"null", "null"}};
     const Token *token = path + 1;
     while (token < path + 4 && token_in(token, ") = == IS IN ( > >= <> != BETWEEN"))
         token++;
@@ -80,54 +84,61 @@ static bool read_path(Arena *arena, const Token *token, JsonPath *path) {
     const char *text = token_value(arena, token);
     if (!string_starts(text, "$.") && !string_starts(text, "$[") && !token_in(token - 1, "-> ->>"))
         return false;
-    *path = (JsonPath){*text == '$' ? text : string_format(arena, "$.%s", text), expected_leaf(arena, token)};
+    *path = (JsonPath){*text == '$' ? text : string_format(arena, "$.%s", text),
+                       expected_leaf(arena, token)};
     return true;
 }
 
 static void add_path(Arena *arena, Clues *clues, JsonPath path) {
     EACH (const JsonPath, known, &clues->paths)
-        if (string_equal(known->path, path.path) && (!path.leaf || string_equal(known->leaf, path.leaf)))
+        if (string_equal(known->path, path.path) &&
+            (!path.leaf || string_equal(known->leaf, path.leaf)))
             return;
     if (clues->paths.count < MOST_AIMS)
         PUSH(arena, &clues->paths, path);
 }
 
 static void gather_phrase(const Reader *reader, Field *field, Span phrase) {
-    Arena *arena = reader->survey->arena;
+    Arena *arena = reader->farm->arena;
     Clues *clues = &field->clues;
     for (const Token *token = phrase.begin; token < phrase.end; token++) {
         JsonPath path;
         if (token->kind == TOKEN_WORD && token_is(token + 1, "(")) {
             clues->measured |= token_in(token, "length substr substring octet_length");
-            clues->read_as_date |= token_in(token, "date time datetime strftime julianday unixepoch");
+            clues->read_as_date |=
+                token_in(token, "date time datetime strftime julianday unixepoch");
             clues->typed |= token_is(token, "typeof");
-            clues->read_as_json |= token_in(token, "json json_valid json_each json_tree json_type json_array_length json_extract");
+            clues->read_as_json |= token_in(
+                token,
+                "json json_valid json_each json_tree json_type json_array_length json_extract");
         }
         if (read_path(arena, token, &path)) {
             clues->read_as_json = true;
             add_path(arena, clues, path);
-        } else if (token->kind == TOKEN_STRING && token_in(token - 1, "LIKE GLOB") && clues->patterns.count < MOST_AIMS) {
-            PUSH(arena, &clues->patterns, (Pattern){token_value(arena, token), token_is(token - 1, "GLOB")});
+        } else if (token->kind == TOKEN_STRING && token_in(token - 1, "LIKE GLOB") &&
+                   clues->patterns.count < MOST_AIMS) {
+            PUSH(arena, &clues->patterns,
+                 (Pattern){token_value(arena, token), token_is(token - 1, "GLOB")});
         } else if (!token_is(token - 2, "strftime")) {
             add_clue(arena, &clues->nearby, literal(arena, token));
         }
     }
 }
 
-void fields_pair(Survey *survey, Peer one, Peer other) {
-    if ((one.table == other.table && one.column == other.column) || !survey->plots[one.table].fields ||
-        !survey->plots[other.table].fields)
+void fields_pair(Farm *farm, Peer one, Peer other) {
+    if ((one.table == other.table && one.column == other.column) ||
+        !farm->plots[one.table].fields || !farm->plots[other.table].fields)
         return;
-    Field *field = &survey->plots[one.table].fields[one.column];
+    Field *field = &farm->plots[one.table].fields[one.column];
     EACH (const Peer, known, &field->peers)
         if (known->table == other.table && known->column == other.column)
             return;
-    if (field->domain == survey->plots[other.table].fields[other.column].domain)
-        PUSH(survey->arena, &field->peers, other);
+    if (field->domain == farm->plots[other.table].fields[other.column].domain)
+        PUSH(farm->arena, &field->peers, other);
 }
 
 static void read_phrase(Reader *reader, Span phrase, bool grouping) {
-    Arena *arena = reader->survey->arena;
+    Arena *arena = reader->farm->arena;
     const bool bare = phrase.end - phrase.begin <= (token_is(phrase.begin + 1, ".") ? 3 : 1);
     MentionList named = {0};
     for (const Token *token = phrase.begin; token < phrase.end; token++)
@@ -143,29 +154,34 @@ static void read_phrase(Reader *reader, Span phrase, bool grouping) {
     EACH (const Mention, mention, &named) {
         if (!bare && (!reader->defining || grouping))
             gather_phrase(reader, field_of(reader, mention), phrase);
-        for (size_t i = 0; reader->aiming && !reader->defining && i < named.count && i < MOST_AIMS; i++)
-            fields_pair(reader->survey, (Peer){mention->table, mention->column},
+        for (size_t i = 0; reader->aiming && !reader->defining && i < named.count && i < MOST_AIMS;
+             i++)
+            fields_pair(reader->farm, (Peer){mention->table, mention->column},
                         (Peer){named.items[i].table, named.items[i].column});
     }
     for (const Token *token = phrase.begin; token < phrase.end; token++) {
         JsonPath path;
         if (!named.count && read_path(arena, token, &path))
             PUSH(arena, &reader->loose_paths, path);
-        if (token->kind == TOKEN_STRING && token_is(token - 1, "||") && token->size <= LONGEST_SEPARATOR + 2)
-            names_add(arena, &reader->survey->separators, token_value(arena, token));
+        if (token->kind == TOKEN_STRING && token_is(token - 1, "||") &&
+            token->size <= LONGEST_SEPARATOR + 2)
+            names_add(arena, &reader->farm->separators, token_value(arena, token));
     }
 }
 
 static void read_phrases(Reader *reader, Span sql) {
-    static const char BREAKS[] = "SELECT FROM WHERE AND OR ON SET JOIN BY UNION VALUES CHECK HAVING ; BEGIN USING";
+    static const char BREAKS[] =
+        "SELECT FROM WHERE AND OR ON SET JOIN BY UNION VALUES CHECK HAVING ; BEGIN USING";
     const Token *start = sql.begin;
     bool grouping = false; /* these columns decide which rows count as equal */
     bool between = false;
     int depth = 0; /* of the calls and lists that the phrase itself opened */
     for (const Token *token = sql.begin; token <= sql.end; token++) {
         const bool opens = token_is(token, "(");
-        const bool lists = opens && (token_in(token - 2, "INTO TABLE EXISTS ON") || token_in(token - 1, "CHECK KEY UNIQUE"));
-        const bool subquery = token_is(token, "SELECT") && token_is(token - 1, "(") && token_in(token - 2, "IN =");
+        const bool lists = opens && (token_in(token - 2, "INTO TABLE EXISTS ON") ||
+                                     token_in(token - 1, "CHECK KEY UNIQUE"));
+        const bool subquery =
+            token_is(token, "SELECT") && token_is(token - 1, "(") && token_in(token - 2, "IN =");
         bool breaks = token == sql.end || lists || (token_is(token, ",") && depth <= 0) ||
                       (token_in(token, BREAKS) && !subquery);
         if (token_is(token, "AND") && between)
@@ -185,29 +201,36 @@ static void read_phrases(Reader *reader, Span sql) {
 }
 
 static void gather_aims(const Reader *reader, Span sql) {
-    static const char ENDS[] = ") THEN GROUP ORDER LIMIT UNION EXCEPT INTERSECT JOIN LEFT INNER CROSS WHERE RETURNING BEGIN DO ON ;";
-    Survey *survey = reader->survey;
+    static const char ENDS[] = ") THEN GROUP ORDER LIMIT UNION EXCEPT INTERSECT JOIN LEFT INNER "
+                               "CROSS WHERE RETURNING BEGIN DO ON ;";
+    Farm *farm = reader->farm;
     for (const Token *token = sql.begin; token < sql.end; token++) {
         const bool check = token_is(token, "CHECK") && token_is(token + 1, "(");
         if (!check && (reader->defining || !token_in(token, "WHERE ON WHEN")))
             continue;
         const Span rest = {token + 1, sql.end};
-        const Span condition = check ? span_inside(sql, token + 1) : (Span){rest.begin, span_find(rest, ENDS)};
+        const Span condition =
+            check ? span_inside(sql, token + 1) : (Span){rest.begin, span_find(rest, ENDS)};
         IndexList tables = {0};
         EACH (const Mention, mention, reader->mentions) {
-            Plot *plot = &survey->plots[mention->table];
+            Plot *plot = &farm->plots[mention->table];
             Predicate aim;
-            if (plot->fields && plot->aims.count < MOST_AIMS && span_mentions(condition, mention->name) &&
-                indexes_add(survey->arena, &tables, mention->table) &&
-                predicate_build(survey, mention->table, condition, reader->mentions, PREDICATE_AIM, &aim))
-                PUSH(survey->arena, &plot->aims, aim);
+            if (plot->fields && plot->aims.count < MOST_AIMS &&
+                span_mentions(condition, mention->name) &&
+                indexes_add(farm->arena, &tables, mention->table) &&
+                predicate_build(farm, mention->table, condition, reader->mentions, PREDICATE_AIM,
+                                &aim))
+                PUSH(farm->arena, &plot->aims, aim);
         }
     }
 }
 
-void clues_gather(Survey *survey, Span sql, const MentionList *mentions, bool aiming) {
-    Reader reader = {survey, mentions, aiming,
-                     token_is(sql.begin, "CREATE") && token_is(sql.begin + 1, "TABLE") && span_find(sql, "AS") == sql.end,
+void clues_gather(Farm *farm, Span sql, const MentionList *mentions, bool aiming) {
+    Reader reader = {farm,
+                     mentions,
+                     aiming,
+                     token_is(sql.begin, "CREATE") && token_is(sql.begin + 1, "TABLE") &&
+                         span_find(sql, "AS") == sql.end,
                      {0}};
     if (!mentions->count)
         return;
@@ -216,7 +239,7 @@ void clues_gather(Survey *survey, Span sql, const MentionList *mentions, bool ai
     EACH (const Mention, mention, mentions) {
         Field *field = field_of(&reader, mention);
         for (size_t i = 0; field && field->clues.read_as_json && i < reader.loose_paths.count; i++)
-            add_path(survey->arena, &field->clues, reader.loose_paths.items[i]);
+            add_path(farm->arena, &field->clues, reader.loose_paths.items[i]);
     }
     if (aiming)
         gather_aims(&reader, sql);
@@ -225,12 +248,12 @@ void clues_gather(Survey *survey, Span sql, const MentionList *mentions, bool ai
 /* Nobody has stored the very UUID or token that a migration brings along. */
 static bool is_unguessable(Value value) {
     enum { SHORTEST = 20 };
-    return value.type == VALUE_TEXT && value.size >= SHORTEST && strpbrk(value.bytes, "0123456789") &&
-           !strchr(value.bytes, ' ');
+    return value.type == VALUE_TEXT && value.size >= SHORTEST &&
+           strpbrk(value.bytes, "0123456789") && !strchr(value.bytes, ' ');
 }
 
-void clues_gather_seeds(Survey *survey, const Statement *statement) {
-    Arena *arena = survey->arena;
+void clues_gather_seeds(Farm *farm, const Statement *statement) {
+    Arena *arena = farm->arena;
     const Shape *shape = &statement->shape;
     const LiveTable *target = statement->target;
     Span with = shape->with;
@@ -240,12 +263,14 @@ void clues_gather_seeds(Survey *survey, const Statement *statement) {
     EACH (const Selection, row, &rows)
         for (size_t i = 0; i < row->results.count; i++) {
             const Span result = row->results.items[i];
-            const size_t to = i < shape->columns.count ? live_column(target, shape->columns.items[i]) : i;
-            const Value value = result.begin + 1 == result.end ? literal(arena, result.begin) : (Value){0};
+            const size_t to =
+                i < shape->columns.count ? live_column(target, shape->columns.items[i]) : i;
+            const Value value =
+                result.begin + 1 == result.end ? literal(arena, result.begin) : (Value){0};
             if (to >= target->columns.count || is_unguessable(value))
                 continue;
             EACH (const Origin, origin, &target->columns.items[to].origins) {
-                Field *fields = survey->plots[origin->table].fields;
+                Field *fields = farm->plots[origin->table].fields;
                 if (fields && fields[origin->column].unique && origin->kind == FLOW_COPIED)
                     add_clue(arena, &fields[origin->column].clues.compared, value);
             }

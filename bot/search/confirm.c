@@ -4,7 +4,8 @@
 static size_t count_seeded(Search *search, size_t table) {
     const Table *counted = &search->study->before.tables.items[table];
     Rows rows;
-    const char *sql = string_format(search->arena, "SELECT count(*) FROM %s", sql_name(search->arena, counted->name));
+    const char *sql = string_format(search->arena, "SELECT count(*) FROM %s",
+                                    sql_name(search->arena, counted->name));
     return !table_is_index(search->arena, &search->study->before, counted) &&
                    names_find(&search->task->runner_tables, counted->name) == NONE &&
                    db_query(search->study->before_db, search->arena, sql, &rows) == DB_OK
@@ -21,7 +22,8 @@ void confirm_finish(Hunt *hunt, const Outcome *outcome, Finding *finding) {
         search->seeded = NEW_ARRAY(search->arena, size_t, tables);
         for (size_t t = 0; t < tables; t++)
             search->seeded[t] = count_seeded(search, t);
-        search->schema = db_dump_part(search->study->before_db, search->arena, &search->study->before, &error);
+        search->schema =
+            db_dump_part(search->study->before_db, search->arena, &search->study->before, &error);
     }
     for (size_t t = 0; t < tables; t++)
         finding->witness.rows += outcome && search->slice.watched[t]
@@ -31,7 +33,8 @@ void confirm_finish(Hunt *hunt, const Outcome *outcome, Finding *finding) {
         finding->witness.sql = "";
     const bool aborted = outcome && outcome->kind == OUTCOME_ABORTED;
     if (search->schema && !arm->executor)
-        finding->replay = replay_script(search->arena, arm, aborted ? outcome->failure.step + 1 : arm->steps.count,
+        finding->replay = replay_script(search->arena, arm,
+                                        aborted ? outcome->failure.step + 1 : arm->steps.count,
                                         search->schema, finding);
 }
 
@@ -56,24 +59,30 @@ static Finding *add_finding(Hunt *hunt, const Exhibit *exhibit, const Fault *fau
 static void note_orphans(Hunt *hunt, Finding *finding) {
     Search *search = hunt->search;
     if (search->task->orphans) {
-        finding->cause = string_format(search->arena, "%s It takes a row whose parent is missing.", finding->cause);
+        finding->cause = string_format(search->arena, "%s It takes a row whose parent is missing.",
+                                       finding->cause);
         return;
     }
     PUSH(search->arena, &search->result->notices,
-         (Notice){"needs-orphans", finding->subject, finding->migration, finding->line,
-                  string_format(search->arena, "Where a row's parent is missing already, it %s. `orphans: true` makes this gate.",
-                                finding->headline)});
+         (Notice){
+             "needs-orphans", finding->subject, finding->migration, finding->line,
+             string_format(
+                 search->arena,
+                 "Where a row's parent is missing already, it %s. `orphans: true` makes this gate.",
+                 finding->headline)});
     search->result->findings.count--;
 }
 
 bool confirm_catch(Hunt *hunt, Catch *catch, Error *error) {
     Search *search = hunt->search;
     Arena *arena = search->arena;
-    Shrinker shrinker = {&hunt->survey, hunt->trial, hunt->judge, arena, hunt->scratch, &catch->fault, catch->edits, 0};
+    Shrinker shrinker = {&hunt->farm,   hunt->trial,   hunt->judge,  arena,
+                         hunt->scratch, &catch->fault, catch->edits, 0};
     const bool shown = !hunt->brief.orphans || search->task->orphans;
     TellingCells cells = shown ? shrink_values(&shrinker) : (TellingCells){0};
     /* Plainer values can leave a row without a purpose. */
-    for (size_t rows = NONE; shown && !search->task->arm.executor && rows != shrinker.edits.count;) {
+    for (size_t rows = NONE;
+         shown && !search->task->arm.executor && rows != shrinker.edits.count;) {
         rows = shrinker.edits.count;
         shrink_rows(&shrinker);
         if (rows != shrinker.edits.count)
@@ -86,7 +95,8 @@ bool confirm_catch(Hunt *hunt, Catch *catch, Error *error) {
     Exhibit exhibit = {hunt->trial, &input, &outcome, {0}};
     EACH (const TellingCell, cell, &cells)
         PUSH(arena, &exhibit.telling,
-             (Mention){NULL, plot_of(&hunt->survey, &shrinker.edits.items[cell->edit])->index, cell->column});
+             (Mention){NULL, plot_of(&hunt->farm, &shrinker.edits.items[cell->edit])->index,
+                       cell->column});
     const FaultList faults = judge_outcome(hunt->judge, arena, &outcome);
     EACH (const Fault, fault, &faults)
         if (fault_same(fault, &catch->fault)) {
@@ -99,11 +109,14 @@ bool confirm_catch(Hunt *hunt, Catch *catch, Error *error) {
     Finding place = {0};
     finding_place(search->study, &place, NONE);
     if (shown)
-        PUSH(arena, &search->result->gaps,
-             (Gap){place.migration, 0,
-                   string_format(arena, "A database seemed to show %s:%s, and did not when it was replayed on the whole schema.",
-                                 kind_name(catch->fault.kind), as_code(arena, catch->fault.subject)),
-                   "Check whether the migration behaves the same on every run."});
+        PUSH(
+            arena, &search->result->gaps,
+            (Gap){place.migration, 0,
+                  string_format(arena,
+                                "A database seemed to show %s:%s, and did not when it was replayed "
+                                "on the whole schema.",
+                                kind_name(catch->fault.kind), as_code(arena, catch->fault.subject)),
+                  "Check whether the migration behaves the same on every run."});
     return true;
 }
 
@@ -117,7 +130,8 @@ bool confirm_saved(Hunt *hunt, const SavedInput *saved, Error *error) {
     if (outcome.kind == OUTCOME_ILLEGAL) {
         PUSH(search->arena, &search->result->gaps,
              (Gap){saved->name, 0,
-                   string_format(search->arena, "This regression no longer builds a legal database: %s.",
+                   string_format(search->arena,
+                                 "This regression no longer builds a legal database: %s.",
                                  as_code(search->arena, outcome.failure.message)),
                    "Correct its rows, or delete the file."});
         return true;
@@ -126,7 +140,9 @@ bool confirm_saved(Hunt *hunt, const SavedInput *saved, Error *error) {
         hunt_note_exhaustion(hunt, &outcome.failure);
     const FaultList faults = judge_outcome(hunt->judge, search->arena, &outcome);
     EACH (const Fault, fault, &faults)
-        if (outcome.kind == OUTCOME_ABORTED || (fault->kind == saved->kind && name_equal(fault->subject, saved->subject)))
-            add_finding(hunt, &(Exhibit){hunt->full, &input, &outcome, {0}}, fault)->regression = saved->name;
+        if (outcome.kind == OUTCOME_ABORTED ||
+            (fault->kind == saved->kind && name_equal(fault->subject, saved->subject)))
+            add_finding(hunt, &(Exhibit){hunt->full, &input, &outcome, {0}}, fault)->regression =
+                saved->name;
     return true;
 }

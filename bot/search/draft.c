@@ -2,7 +2,13 @@
 
 #include <string.h>
 
-enum { DEEPEST_PARENT = 24, PLANT_ATTEMPTS = 24, LEAF_ATTEMPTS = 40, TREE_ATTEMPTS = 8, PLAIN_RANGE = 40 };
+enum {
+    DEEPEST_PARENT = 24,
+    PLANT_ATTEMPTS = 24,
+    LEAF_ATTEMPTS = 40,
+    TREE_ATTEMPTS = 8,
+    PLAIN_RANGE = 40
+};
 
 static bool chance(Forge *forge, unsigned percent) {
     return percent && random_chance(&forge->random, percent);
@@ -18,11 +24,12 @@ static Crop *crop_of(const Forge *forge, const Plot *plot) {
 
 Draft draft_new(Forge *forge, Plot *plot) {
     const size_t width = plot->table->columns.count + 1;
-    return (Draft){plot, NEW_ARRAY(forge->arena, Value, width), NEW_ARRAY(forge->arena, bool, width)};
+    return (Draft){plot, NEW_ARRAY(forge->arena, Value, width),
+                   NEW_ARRAY(forge->arena, bool, width)};
 }
 
 static Value plain(const Forge *forge, Field *field, size_t n) {
-    return field_plain(forge->survey->arena, field, n);
+    return field_plain(forge->farm->arena, field, n);
 }
 
 /* Keys rise, with gaps where rows were deleted. */
@@ -53,7 +60,8 @@ static bool borrow(Forge *forge, const Draft *draft, const Field *field, Value *
     const bool own = peer.table == draft->plot->index && chance(forge, 50);
     if (!own && !crop->rows.count)
         return false;
-    Value borrowed = (own ? draft->row : crop->rows.items[pick(forge, crop->rows.count)])[peer.column];
+    Value borrowed =
+        (own ? draft->row : crop->rows.items[pick(forge, crop->rows.count)])[peer.column];
     Value near = borrowed;
     if (forge->style.odd && chance(forge, 15))
         field_vary(forge->arena, field, 1 + pick(forge, 2), &borrowed, &near);
@@ -75,41 +83,49 @@ static Value styled_value(Forge *forge, const Draft *draft, Field *field, size_t
     Value value = {0};
     if (field->nullable && lively && chance(forge, field->is_key ? style->nulls / 3 : style->nulls))
         return value;
-    if (field->peers.count && !field->is_key && chance(forge, style->aimed / 2) && borrow(forge, draft, field, &value))
+    if (field->peers.count && !field->is_key && chance(forge, style->aimed / 2) &&
+        borrow(forge, draft, field, &value))
         return value;
-    if (plot->keen && lively && chance(forge, field->is_key ? style->odd / 3 : style->odd) && deal(forge, field, &value))
+    if (plot->keen && lively && chance(forge, field->is_key ? style->odd / 3 : style->odd) &&
+        deal(forge, field, &value))
         return value;
     if (field->position == plot->table->rowid_column && !field->confined)
         return next_key(forge, plot);
     if (style->crowded && !field->is_key)
         return plain(forge, field, 1 + pick(forge, 2));
-    return plain(forge, field, field->unique || !style->aimed ? serial : 1 + pick(forge, PLAIN_RANGE));
+    return plain(forge, field,
+                 field->unique || !style->aimed ? serial : 1 + pick(forge, PLAIN_RANGE));
 }
 
-static bool can_refer(const Draft *draft, const Reference *reference, const bool *settled, const Value *parent) {
+static bool can_refer(const Draft *draft, const Reference *reference, const bool *settled,
+                      const Value *parent) {
     for (size_t i = 0; i < reference->columns.count; i++) {
         const size_t column = reference->columns.items[i];
         const Value target = parent[reference->targets.items[i]];
-        if (target.type == VALUE_NULL || (settled[column] && !value_identical(target, draft->row[column])))
+        if (target.type == VALUE_NULL ||
+            (settled[column] && !value_identical(target, draft->row[column])))
             return false;
     }
     return true;
 }
 
-static const Value *known_parent(Forge *forge, const Draft *draft, const Reference *reference, const bool *settled) {
+static const Value *known_parent(Forge *forge, const Draft *draft, const Reference *reference,
+                                 const bool *settled) {
     const Crop *crop = &forge->crops[reference->parent];
     const size_t first = crop->rows.count ? pick(forge, crop->rows.count) : 0;
     for (size_t i = 0; i < crop->rows.count; i++) {
         const Value *parent = crop->rows.items[(first + i) % crop->rows.count];
-        if (can_refer(draft, reference, settled, parent) && (parent != draft->row || !reference->optional))
+        if (can_refer(draft, reference, settled, parent) &&
+            (parent != draft->row || !reference->optional))
             return parent;
     }
     return NULL;
 }
 
 /* Rows that triggers wrote, or generated keys, are known only to the database. */
-static const Value *stored_parent(Forge *forge, const Draft *draft, const Reference *reference, const bool *settled) {
-    Query *select = forge->survey->plots[reference->parent].select;
+static const Value *stored_parent(Forge *forge, const Draft *draft, const Reference *reference,
+                                  const bool *settled) {
+    Query *select = forge->farm->plots[reference->parent].select;
     Rows rows = {0};
     if (select)
         query_run(select, NULL, forge->arena, &rows);
@@ -119,18 +135,21 @@ static const Value *stored_parent(Forge *forge, const Draft *draft, const Refere
     return NULL;
 }
 
-static const Value *new_parent(Forge *forge, const Draft *draft, const Reference *reference, const bool *settled) {
-    Plot *plot = &forge->survey->plots[reference->parent];
+static const Value *new_parent(Forge *forge, const Draft *draft, const Reference *reference,
+                               const bool *settled) {
+    Plot *plot = &forge->farm->plots[reference->parent];
     if (!plot->fillable || forge->depth >= DEEPEST_PARENT || crop_of(forge, plot)->failures > 2)
         return NULL;
     const Draft parent = draft_new(forge, plot);
     for (size_t i = 0; i < reference->columns.count; i++) {
         const size_t target = reference->targets.items[i];
         Field *field = &plot->fields[target];
-        parent.fixed[target] = settled[reference->columns.items[i]] || (field->nullable && !field->refers);
+        parent.fixed[target] =
+            settled[reference->columns.items[i]] || (field->nullable && !field->refers);
         if (parent.fixed[target])
-            parent.row[target] = settled[reference->columns.items[i]] ? draft->row[reference->columns.items[i]]
-                                                                      : fresh_value(forge, plot, field);
+            parent.row[target] = settled[reference->columns.items[i]]
+                                     ? draft->row[reference->columns.items[i]]
+                                     : fresh_value(forge, plot, field);
     }
     forge->depth++;
     const bool planted = draft_fill(forge, &parent) && draft_plant(forge, &parent, EDIT_INSERT);
@@ -140,7 +159,8 @@ static const Value *new_parent(Forge *forge, const Draft *draft, const Reference
 
 typedef enum { LINK_NONE, LINK_ANY, LINK_NEW } Linking;
 
-static bool link(Forge *forge, const Draft *draft, const Reference *reference, bool *settled, Linking linking) {
+static bool link(Forge *forge, const Draft *draft, const Reference *reference, bool *settled,
+                 Linking linking) {
     const Value *parent = NULL;
     if (linking == LINK_ANY)
         parent = known_parent(forge, draft, reference, settled);
@@ -174,9 +194,10 @@ static bool link(Forge *forge, const Draft *draft, const Reference *reference, b
 
 static void orphan(Forge *forge, const Draft *draft, const Reference *reference) {
     enum { UNUSED_KEY = 500 };
-    Field *targets = forge->survey->plots[reference->parent].fields;
+    Field *targets = forge->farm->plots[reference->parent].fields;
     for (size_t i = 0; targets && i < reference->columns.count; i++)
-        draft->row[reference->columns.items[i]] = plain(forge, &targets[reference->targets.items[i]], UNUSED_KEY);
+        draft->row[reference->columns.items[i]] =
+            plain(forge, &targets[reference->targets.items[i]], UNUSED_KEY);
 }
 
 static bool link_all(Forge *forge, const Draft *draft) {
@@ -189,11 +210,16 @@ static bool link_all(Forge *forge, const Draft *draft) {
             if ((reference->columns.count > 1) != wide)
                 continue;
             const bool unneeded = !plot->wanted || forge->depth > 2 ||
-                                  (reference->parent == plot->index && !crop_of(forge, plot)->rows.count && forge->depth);
+                                  (reference->parent == plot->index &&
+                                   !crop_of(forge, plot)->rows.count && forge->depth);
             const bool empty = reference->optional &&
-                               (unneeded || (is_lively(forge, plot, reference->columns.items[0]) && chance(forge, forge->style.nulls)));
+                               (unneeded || (is_lively(forge, plot, reference->columns.items[0]) &&
+                                             chance(forge, forge->style.nulls)));
             const bool fresh = !forge->depth && chance(forge, forge->style.fresh_parents);
-            if (!link(forge, draft, reference, settled, empty ? LINK_NONE : fresh ? LINK_NEW : LINK_ANY) &&
+            if (!link(forge, draft, reference, settled,
+                      empty   ? LINK_NONE
+                      : fresh ? LINK_NEW
+                              : LINK_ANY) &&
                 !link(forge, draft, reference, settled, LINK_ANY))
                 return false;
             if (!forge->depth && chance(forge, forge->style.orphans))
@@ -210,7 +236,8 @@ bool draft_fill(Forge *forge, const Draft *draft) {
             draft->row[c] = styled_value(forge, draft, &plot->fields[c], serial);
     if (!link_all(forge, draft))
         return false;
-    for (size_t round = 0; plot->aims.count && round < 3 && chance(forge, forge->style.aimed); round++) {
+    for (size_t round = 0; plot->aims.count && round < 3 && chance(forge, forge->style.aimed);
+         round++) {
         const Predicate *aim = &plot->aims.items[pick(forge, plot->aims.count)];
         /* A near miss: all of the condition holds but for one column. */
         if (draft_satisfy(forge, draft, aim) && chance(forge, 20))
@@ -229,7 +256,10 @@ static bool relink(Forge *forge, const Draft *draft, size_t column, bool fresh) 
             continue;
         const bool empty = !fresh && first && reference->optional && chance(forge, 45);
         const bool made = first && (fresh || chance(forge, 8));
-        linked = linked && link(forge, draft, reference, settled, empty ? LINK_NONE : made ? LINK_NEW : LINK_ANY);
+        linked = linked && link(forge, draft, reference, settled,
+                                empty  ? LINK_NONE
+                                : made ? LINK_NEW
+                                       : LINK_ANY);
         first = false;
     }
     /* Keys that share a column with a changed one must follow it. */
@@ -255,10 +285,11 @@ bool draft_redraw(Forge *forge, const Draft *draft, size_t column, bool fresh) {
     if (roll >= 9 && field->nullable)
         *cell = (Value){0};
     else if (roll >= 4 && field->sought.count)
-        *cell = field->sought.items[pick(forge, chance(forge, 50) && field->clues.compared.count &&
-                                                        field->clues.compared.count < field->sought.count
-                                                    ? field->clues.compared.count
-                                                    : field->sought.count)];
+        *cell = field->sought
+                    .items[pick(forge, chance(forge, 50) && field->clues.compared.count &&
+                                               field->clues.compared.count < field->sought.count
+                                           ? field->clues.compared.count
+                                           : field->sought.count)];
     else if (roll >= 3 && field->odd.count && chance(forge, 60))
         *cell = field->odd.items[pick(forge, field->odd.count)];
     else if (fresh || field->is_key)
@@ -276,11 +307,13 @@ static void nudge(Forge *forge, const Draft *draft, const Predicate *leaf, bool 
     const Field *fields = draft->plot->fields;
     Rows result;
     if (leaf->formula && !fields[leaf->defined].refers && !draft->fixed[leaf->defined] &&
-        (first || chance(forge, 50)) && query_run(leaf->formula, draft->row, forge->arena, &result) == DB_OK &&
-        result.count && field_fits(&fields[leaf->defined], result.cells.items[0])) {
+        (first || chance(forge, 50)) &&
+        query_run(leaf->formula, draft->row, forge->arena, &result) == DB_OK && result.count &&
+        field_fits(&fields[leaf->defined], result.cells.items[0])) {
         draft->row[leaf->defined] = result.cells.items[0];
-    } else if (other != column && fields[other].domain == fields[column].domain && !fields[column].refers &&
-               !draft->fixed[column] && !fields[column].is_key && draft->row[other].type != VALUE_NULL && chance(forge, 40)) {
+    } else if (other != column && fields[other].domain == fields[column].domain &&
+               !fields[column].refers && !draft->fixed[column] && !fields[column].is_key &&
+               draft->row[other].type != VALUE_NULL && chance(forge, 40)) {
         Value model = draft->row[other];
         field_vary(forge->arena, &fields[column], pick(forge, 5), &model, &draft->row[column]);
     } else {
@@ -297,7 +330,8 @@ bool draft_satisfy(Forge *forge, const Draft *draft, const Predicate *predicate)
         if (predicate->test)
             nudge(forge, draft, predicate, attempt == 0);
         else if (predicate->any)
-            draft_satisfy(forge, draft, &predicate->parts.items[pick(forge, predicate->parts.count)]);
+            draft_satisfy(forge, draft,
+                          &predicate->parts.items[pick(forge, predicate->parts.count)]);
         else
             EACH (const Predicate, part, &predicate->parts)
                 if (!draft_satisfy(forge, draft, part))
@@ -322,7 +356,8 @@ static bool collides(const Forge *forge, const Draft *draft, const UniqueKey *ke
  * `suspect`, SQLite has found a collision that plain comparison does not see. */
 static void part_twins(Forge *forge, const Draft *draft, bool suspect) {
     EACH (const UniqueKey, key, &draft->plot->table->unique_keys) {
-        if (!key->columns.count || (suspect ? chance(forge, 40) : key->partial || !collides(forge, draft, key)))
+        if (!key->columns.count ||
+            (suspect ? chance(forge, 40) : key->partial || !collides(forge, draft, key)))
             continue;
         const size_t column = key->columns.items[pick(forge, key->columns.count)];
         draft_redraw(forge, draft, column, true);
@@ -363,9 +398,9 @@ bool draft_plant(Forge *forge, const Draft *draft, EditKind kind) {
             return true;
         }
         /* A trigger's RAISE(ROLLBACK) has taken the rows so far with it. */
-        if (!db_in_transaction(forge->survey->db))
+        if (!db_in_transaction(forge->farm->db))
             forge_reload(forge);
-        const bool collided = strstr(db_message(forge->survey->db), "UNIQUE") != NULL;
+        const bool collided = strstr(db_message(forge->farm->db), "UNIQUE") != NULL;
         if (collided)
             part_twins(forge, draft, true);
         for (size_t c = 0; c < width && (!collided || attempt > 1); c++)

@@ -15,7 +15,8 @@ static void add_texts(Arena *arena, Field *field, const char *const *texts, size
 
 static void add_json(Arena *arena, Field *field) {
     static const char *const OBJECTS[] = {"{}", "{\"a\":true,\"b\":null}", "{\"a\":{\"b\":[1,2]}}"};
-    static const char *const ARRAYS[] = {"[]", "[\"a\",\"b\"]", "[\"a\",\"a\"]", "[\"a\",\"A\"]", "[\"b\",\"a\"]", "[1,2]"};
+    static const char *const ARRAYS[] = {
+        "[]", "[\"a\",\"b\"]", "[\"a\",\"a\"]", "[\"a\",\"A\"]", "[\"b\",\"a\"]", "[1,2]"};
     /* A default shows which of the two shapes the application writes. */
     const char *sql = field->domain == DOMAIN_JSON ? field->column->default_sql : NULL;
     const bool array = sql && (sql[1] == '[' || name_contains(sql, "array"));
@@ -27,12 +28,43 @@ static void add_json(Arena *arena, Field *field) {
 
 static void add_text(Arena *arena, Field *field) {
     enum { LONG_TEXT = 300 };
-    static const char *const TEXTS[] = {
-        "", "a", "042", "42", "Ada", " ada ", " ", "1.50", "1e3", "-1", "0", "12abc", "Ada B. Cole",
-        "a  b", "ada@example.com", "Ada@Example.COM", "a@b@c", "\xC3\x89mile", "O'Neil", "a,b", "a, b,,c",
-        "a/b/c.d.e", "a_b", "50%", "a\"b\\c", "a\nb", "null", "true", "+1 555 0100", "2024-02-29",
-        "2024-02-29 23:59:59", "2024-03-01T00:30:00+02:00", "2024-03-01T00:30:00.123Z", "03/04/2024",
-        "12345678901234567890", "{\"a\":1}", "[\"a\"]"};
+    static const char *const TEXTS[] = {"",
+                                        "a",
+                                        "042",
+                                        "42",
+                                        "Ada",
+                                        " ada ",
+                                        " ",
+                                        "1.50",
+                                        "1e3",
+                                        "-1",
+                                        "0",
+                                        "12abc",
+                                        "Ada B. Cole",
+                                        "a  b",
+                                        "ada@example.com",
+                                        "Ada@Example.COM",
+                                        "a@b@c",
+                                        "\xC3\x89mile",
+                                        "O'Neil",
+                                        "a,b",
+                                        "a, b,,c",
+                                        "a/b/c.d.e",
+                                        "a_b",
+                                        "50%",
+                                        "a\"b\\c",
+                                        "a\nb",
+                                        "null",
+                                        "true",
+                                        "+1 555 0100",
+                                        "2024-02-29",
+                                        "2024-02-29 23:59:59",
+                                        "2024-03-01T00:30:00+02:00",
+                                        "2024-03-01T00:30:00.123Z",
+                                        "03/04/2024",
+                                        "12345678901234567890",
+                                        "{\"a\":1}",
+                                        "[\"a\"]"};
     add_texts(arena, field, TEXTS, COUNT_OF(TEXTS));
     const size_t size = field->longest && field->longest < LONG_TEXT ? field->longest : LONG_TEXT;
     add(arena, field, value_text(memset(NEW_ARRAY(arena, char, size + 1), 'w', size)));
@@ -41,22 +73,36 @@ static void add_text(Arena *arena, Field *field) {
 }
 
 static void add_integers(Arena *arena, Field *field) {
-    static const int64_t INTEGERS[] = {0, 1, -1, 2, 7, -7, 99, 150, 1001, 1700000000, 2147483648,
-                                       1700000000123, 9007199254740993};
+    static const int64_t INTEGERS[] = {
+        0, 1, -1, 2, 7, -7, 99, 150, 1001, 1700000000, 2147483648, 1700000000123, 9007199254740993};
     for (size_t i = 0; i < COUNT_OF(INTEGERS); i++)
         add(arena, field, value_integer(INTEGERS[i]));
 }
 
 static void add_reals(Arena *arena, Field *field) {
-    static const double REALS[] = {0, 0.5, 1, -1.5, 0.29, 19.99, 1.1, 2.5, -0.29, 1.005, 0.001,
-                                   1234567.891, 0.30000000000000004, 1e-7, 4e9};
+    static const double REALS[] = {0,
+                                   0.5,
+                                   1,
+                                   -1.5,
+                                   0.29,
+                                   19.99,
+                                   1.1,
+                                   2.5,
+                                   -0.29,
+                                   1.005,
+                                   0.001,
+                                   1234567.891,
+                                   0.30000000000000004,
+                                   1e-7,
+                                   4e9};
     for (size_t i = 0; i < COUNT_OF(REALS); i++)
         add(arena, field, value_real(REALS[i]));
 }
 
 static void add_moments(Arena *arena, Field *field) {
     /* A leap day's last second, a new year, a year that ends in week 1, the past, the future. */
-    static const int64_t MOMENTS[] = {1709251199, 1704067200, 1735603200, 946684799, 2240611200, 1696896000};
+    static const int64_t MOMENTS[] = {1709251199, 1704067200, 1735603200,
+                                      946684799,  2240611200, 1696896000};
     for (size_t i = 0; i < COUNT_OF(MOMENTS); i++)
         add(arena, field, field_moment(arena, field, MOMENTS[i]));
     if (field->domain == DOMAIN_MILLISECONDS)

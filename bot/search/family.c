@@ -3,20 +3,22 @@
 bool row_refers(const Reference *reference, const Value *child, const Value *parent) {
     for (size_t i = 0; i < reference->columns.count; i++) {
         const Value value = child[reference->columns.items[i]];
-        if (value.type == VALUE_NULL || !value_identical(value, parent[reference->targets.items[i]]))
+        if (value.type == VALUE_NULL ||
+            !value_identical(value, parent[reference->targets.items[i]]))
             return false;
     }
     return true;
 }
 
-Plot *plot_of(const Survey *survey, const Edit *edit) {
-    return &survey->plots[edit->table - survey->study->before.tables.items];
+Plot *plot_of(const Farm *farm, const Edit *edit) {
+    return &farm->plots[edit->table - farm->study->before.tables.items];
 }
 
 size_t edits_find(const EditList *edits, const Table *table, const Value *row) {
     for (size_t i = 0; i < edits->count; i++) {
         const Edit *edit = &edits->items[i];
-        bool same = edit->table == table && (edit->kind == EDIT_INSERT || edit->kind == EDIT_UPDATE);
+        bool same =
+            edit->table == table && (edit->kind == EDIT_INSERT || edit->kind == EDIT_UPDATE);
         for (size_t c = 0; same && c < table->columns.count; c++)
             same = value_compare(edit->row[c], row[c]) == 0 || table->columns.items[c].generated ||
                    (table->primary_key.count && !indexes_contain(&table->primary_key, c));
@@ -39,9 +41,9 @@ EditList edits_copy(Arena *arena, const EditList *edits) {
     return copy;
 }
 
-static size_t parent_edit(const Survey *survey, const EditList *edits, const Reference *reference,
+static size_t parent_edit(const Farm *farm, const EditList *edits, const Reference *reference,
                           const Value *child) {
-    const Table *table = survey->plots[reference->parent].table;
+    const Table *table = farm->plots[reference->parent].table;
     for (size_t i = 0; i < edits->count; i++)
         if (edits->items[i].table == table && edits->items[i].kind == EDIT_INSERT &&
             row_refers(reference, child, edits->items[i].row))
@@ -49,15 +51,15 @@ static size_t parent_edit(const Survey *survey, const EditList *edits, const Ref
     return NONE;
 }
 
-EditList edits_without(const Survey *survey, Arena *arena, const EditList *edits, bool *gone) {
+EditList edits_without(const Farm *farm, Arena *arena, const EditList *edits, bool *gone) {
     const EditList copy = edits_copy(arena, edits);
     for (bool more = true; more;) {
         more = false;
         for (size_t i = 0; i < copy.count; i++) {
-            const Plot *plot = plot_of(survey, &copy.items[i]);
+            const Plot *plot = plot_of(farm, &copy.items[i]);
             for (size_t r = 0; !gone[i] && r < plot->references.count; r++) {
                 const Reference *reference = &plot->references.items[r];
-                const size_t parent = parent_edit(survey, edits, reference, copy.items[i].row);
+                const size_t parent = parent_edit(farm, edits, reference, copy.items[i].row);
                 if (parent == NONE || !gone[parent])
                     continue;
                 more |= gone[i] = !reference->optional;
@@ -74,15 +76,15 @@ EditList edits_without(const Survey *survey, Arena *arena, const EditList *edits
     return kept;
 }
 
-void edits_keep_parents(const Survey *survey, const EditList *edits, bool *kept, bool optional_too) {
+void edits_keep_parents(const Farm *farm, const EditList *edits, bool *kept, bool optional_too) {
     for (bool more = true; more;) {
         more = false;
         for (size_t i = edits->count; i-- > 0;) {
-            const Plot *plot = plot_of(survey, &edits->items[i]);
+            const Plot *plot = plot_of(farm, &edits->items[i]);
             for (size_t r = 0; kept[i] && r < plot->references.count; r++) {
                 const Reference *reference = &plot->references.items[r];
                 const size_t parent = optional_too || !reference->optional
-                                          ? parent_edit(survey, edits, reference, edits->items[i].row)
+                                          ? parent_edit(farm, edits, reference, edits->items[i].row)
                                           : NONE;
                 if (parent != NONE && !kept[parent])
                     more = kept[parent] = true;

@@ -8,7 +8,8 @@
 enum { FIRST_MOMENT = 1705311000 /* 2024-01-15 09:30:00 */, DAY = 86400, HOUR = 3600 };
 
 static Domain stored_dates(DateStorage dates) {
-    static const Domain DOMAINS[] = {[DATES_TEXT] = DOMAIN_DATETIME, [DATES_ISO] = DOMAIN_ISO_TIME,
+    static const Domain DOMAINS[] = {[DATES_TEXT] = DOMAIN_DATETIME,
+                                     [DATES_ISO] = DOMAIN_ISO_TIME,
                                      [DATES_SECONDS] = DOMAIN_SECONDS,
                                      [DATES_MILLISECONDS] = DOMAIN_MILLISECONDS};
     return DOMAINS[dates];
@@ -29,7 +30,8 @@ static bool domain_of_default(const Column *column, DateStorage dates, Domain *d
         *domain = DOMAIN_JSON;
     else if (!now)
         return false;
-    else if (name_contains(sql, "unixepoch") || strstr(sql, "'%s'") || name_contains(sql, "julianday") || numeric)
+    else if (name_contains(sql, "unixepoch") || strstr(sql, "'%s'") ||
+             name_contains(sql, "julianday") || numeric)
         *domain = scaled ? DOMAIN_MILLISECONDS : DOMAIN_SECONDS;
     else if (name_contains(sql, "CURRENT_DATE") || string_starts(sql, "date("))
         *domain = DOMAIN_DATE;
@@ -67,7 +69,8 @@ static Domain domain_of(const Column *column, DateStorage dates) {
     case AFFINITY_NUMERIC:
         if (name_contains(type, "BINARY") || name_contains(type, "BYTE"))
             return DOMAIN_BLOB;
-        return name_contains(type, "NUM") || name_contains(type, "DEC") || name_contains(type, "MONEY")
+        return name_contains(type, "NUM") || name_contains(type, "DEC") ||
+                       name_contains(type, "MONEY")
                    ? DOMAIN_NUMERIC
                : name_contains(type, "SERIAL") || name_equal(type, "LONG") ? DOMAIN_INTEGER
                                                                            : DOMAIN_TEXT;
@@ -80,16 +83,19 @@ Field field_new(const Table *table, size_t position, DateStorage dates) {
     const Column *column = &table->columns.items[position];
     const char *size = strchr(column->type, '(');
     const char *scale = strchr(column->type, ',');
-    Field field = {.table = table,
-                   .column = column,
-                   .position = position,
-                   .domain = position == table->rowid_column ? DOMAIN_INTEGER : domain_of(column, dates),
-                   .decimals = scale ? (int)strtol(scale + 1, NULL, 10) : -1,
-                   .unsigned_only = name_contains(column->type, "UNSIGNED"),
-                   .nullable = !column->not_null && !indexes_contain(&table->primary_key, position),
-                   .is_key = table->primary_key.count == 1 && table->primary_key.items[0] == position};
+    Field field = {
+        .table = table,
+        .column = column,
+        .position = position,
+        .domain = position == table->rowid_column ? DOMAIN_INTEGER : domain_of(column, dates),
+        .decimals = scale ? (int)strtol(scale + 1, NULL, 10) : -1,
+        .unsigned_only = name_contains(column->type, "UNSIGNED"),
+        .nullable = !column->not_null && !indexes_contain(&table->primary_key, position),
+        .is_key = table->primary_key.count == 1 && table->primary_key.items[0] == position};
     if (table->module) {
-        field.domain = table->rowid_column == NONE ? DOMAIN_TEXT : position ? DOMAIN_REAL : DOMAIN_INTEGER;
+        field.domain = table->rowid_column == NONE ? DOMAIN_TEXT
+                       : position                  ? DOMAIN_REAL
+                                                   : DOMAIN_INTEGER;
         field.nullable = table->rowid_column == NONE;
     }
     if (size && field.domain == DOMAIN_TEXT)
@@ -115,18 +121,21 @@ bool field_fits(const Field *field, Value value) {
     if (field->unsigned_only && value_compare(value, value_integer(0)) < 0)
         return false;
     const double unit = field->decimals < 0 ? 0 : pow(10, field->decimals);
-    return value.type != VALUE_REAL || field->decimals < 0 || round(value.real * unit) / unit == value.real;
+    return value.type != VALUE_REAL || field->decimals < 0 ||
+           round(value.real * unit) / unit == value.real;
 }
 
 static Value formatted(Arena *arena, Domain domain, int64_t seconds) {
     const time_t moment = (time_t)seconds;
     struct tm at;
     gmtime_r(&moment, &at);
-    const char *date = string_format(arena, "%04d-%02d-%02d", at.tm_year + 1900, at.tm_mon + 1, at.tm_mday);
+    const char *date =
+        string_format(arena, "%04d-%02d-%02d", at.tm_year + 1900, at.tm_mon + 1, at.tm_mday);
     const char *time = string_format(arena, "%02d:%02d:%02d", at.tm_hour, at.tm_min, at.tm_sec);
     if (domain == DOMAIN_DATE || domain == DOMAIN_TIME)
         return value_text(domain == DOMAIN_DATE ? date : time);
-    return value_text(string_format(arena, domain == DOMAIN_ISO_TIME ? "%sT%s.000Z" : "%s %s", date, time));
+    return value_text(
+        string_format(arena, domain == DOMAIN_ISO_TIME ? "%sT%s.000Z" : "%s %s", date, time));
 }
 
 Value field_moment(Arena *arena, const Field *field, int64_t seconds) {
@@ -135,7 +144,8 @@ Value field_moment(Arena *arena, const Field *field, int64_t seconds) {
     if (field->domain == DOMAIN_SECONDS || field->domain == DOMAIN_INTEGER)
         return value_integer(seconds);
     const bool day = field->domain == DOMAIN_TEXT && !string_ends(field->column->name, "_at") &&
-                     !string_ends(field->column->name, "At") && !name_contains(field->column->name, "time");
+                     !string_ends(field->column->name, "At") &&
+                     !name_contains(field->column->name, "time");
     return formatted(arena, day ? DOMAIN_DATE : field->domain, seconds);
 }
 
@@ -159,8 +169,9 @@ static Value plain_text(Arena *arena, const Field *field, size_t n) {
         text = string_format(arena, "%s %zu", name, n);
     if (!field->longest || strlen(text) <= field->longest)
         return value_text(text);
-    char *letters = string_format(arena, "%c%c%c", (char)('a' + (n - 1 + field->position) % 26),
-                                  (char)('a' + (n - 1) / 26 % 26), (char)('a' + field->position % 26));
+    char *letters =
+        string_format(arena, "%c%c%c", (char)('a' + (n - 1 + field->position) % 26),
+                      (char)('a' + (n - 1) / 26 % 26), (char)('a' + field->position % 26));
     letters[field->longest < 3 ? field->longest : 3] = '\0';
     return value_text(letters);
 }
@@ -173,7 +184,8 @@ static Value make_plain(Arena *arena, const Field *field, size_t n) {
     if (field_is_temporal(field) ||
         (is_named_like_a_date(name) && !field->longest &&
          (field->domain == DOMAIN_TEXT || field->domain == DOMAIN_INTEGER)))
-        return field_moment(arena, field, moment + (field->domain == DOMAIN_TIME ? number * 60 : 0));
+        return field_moment(arena, field,
+                            moment + (field->domain == DOMAIN_TIME ? number * 60 : 0));
     switch (field->domain) {
     case DOMAIN_INTEGER:
         /* Keys start at 1. Other numbers differ between columns, so that a swap shows. */
@@ -196,7 +208,8 @@ static Value make_plain(Arena *arena, const Field *field, size_t n) {
                               : string_format(arena, "{\"key%zu\":%zu}", field->position, n));
     }
     case DOMAIN_BLOB: {
-        const char bytes[] = {(char)0xb0, (char)(field->position % 100 + 1), (char)(n / 250 + 1), (char)(n % 250 + 1)};
+        const char bytes[] = {(char)0xb0, (char)(field->position % 100 + 1), (char)(n / 250 + 1),
+                              (char)(n % 250 + 1)};
         return value_copy(arena, (Value){.type = VALUE_BLOB, .size = sizeof bytes, .bytes = bytes});
     }
     default:

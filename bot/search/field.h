@@ -56,10 +56,10 @@ typedef struct {
     size_t longest; /* as VARCHAR(n) declares, or 0 */
     int decimals;   /* as DECIMAL(p, s) declares, or -1 */
     bool unsigned_only, nullable;
-    bool is_key;  /* the whole primary key */
-    bool unique;  /* part of a unique key */
-    bool keen;    /* the SQL tests, converts, groups or constrains it */
-    bool refers;  /* part of a foreign key that can be met */
+    bool is_key; /* the whole primary key */
+    bool unique; /* part of a unique key */
+    bool keen;   /* the SQL tests, converts, groups or constrains it */
+    bool refers; /* part of a foreign key that can be met */
     Clues clues;
     LIST(Peer) peers; /* columns that the SQL compares or merges it with */
 

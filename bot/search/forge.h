@@ -6,13 +6,13 @@
 
 /* The character of one candidate. The numbers are percentages. */
 typedef struct {
-    size_t rows;      /* in each table whose values matter */
-    unsigned tables;  /* of the wanted ones that get rows */
-    size_t turn;      /* picks the one that surely does */
+    size_t rows;     /* in each table whose values matter */
+    unsigned tables; /* of the wanted ones that get rows */
+    size_t turn;     /* picks the one that surely does */
     unsigned nulls, odd, aimed, twins, fresh_parents;
     unsigned columns; /* that take NULL and odd values at all */
     unsigned orphans;
-    bool crowded;     /* values repeat */
+    bool crowded; /* values repeat */
     bool edits_seeds;
 } Style;
 
@@ -26,13 +26,13 @@ typedef struct {
 } Crop;
 
 typedef struct {
-    Survey *survey;
+    Farm *farm;
     Trial *trial;
     Arena *arena; /* of the candidate */
     Random random;
     uint64_t salt; /* picks the columns of the style */
     Style style;
-    Crop *crops;   /* for each old table */
+    Crop *crops; /* for each old table */
     EditList edits;
     int depth;
     size_t effort; /* left for this candidate */
@@ -60,19 +60,19 @@ bool draft_plant(Forge *forge, const Draft *draft, EditKind kind);
 void forge_reload(Forge *forge);
 
 /* candidate.c. The edits live in `arena`. */
-EditList candidate_make(Survey *survey, Trial *trial, Arena *arena, Style style, uint64_t seed);
+EditList candidate_make(Farm *farm, Trial *trial, Arena *arena, Style style, uint64_t seed);
 
 /* family.c: parents and children among edits. */
 bool row_refers(const Reference *reference, const Value *child, const Value *parent);
-Plot *plot_of(const Survey *survey, const Edit *edit);
+Plot *plot_of(const Farm *farm, const Edit *edit);
 /* The edit that inserted this row, or NONE. */
 size_t edits_find(const EditList *edits, const Table *table, const Value *row);
 /* A copy with rows of its own. */
 EditList edits_copy(Arena *arena, const EditList *edits);
 /* A copy without the edits marked `gone`. Their children lose the reference where it is optional,
  * and otherwise go too. */
-EditList edits_without(const Survey *survey, Arena *arena, const EditList *edits, bool *gone);
+EditList edits_without(const Farm *farm, Arena *arena, const EditList *edits, bool *gone);
 /* Marks the parents of each edit that is `kept`, and theirs. */
-void edits_keep_parents(const Survey *survey, const EditList *edits, bool *kept, bool optional_too);
+void edits_keep_parents(const Farm *farm, const EditList *edits, bool *kept, bool optional_too);
 
 #endif

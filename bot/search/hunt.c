@@ -12,7 +12,11 @@ static Style style_of(const Hunt *hunt, size_t number, Random *random) {
     Style style = {.rows = packed ? PACKED_ROWS : 1 + random_below(random, 3),
                    .tables = packed ? 100 : (unsigned[]){0, 50, 50, 99}[random_below(random, 4)],
                    .turn = number - number / 4,
-                   .nulls = 25, .odd = 45, .aimed = 60, .twins = 45, .columns = 100,
+                   .nulls = 25,
+                   .odd = 45,
+                   .aimed = 60,
+                   .twins = 45,
+                   .columns = 100,
                    .fresh_parents = packed ? 15 : 35,
                    .orphans = hunt->brief.orphans ? 40 : 0};
     if (number == 0) {
@@ -77,12 +81,15 @@ static Catch *catch_for(Hunt *hunt, const Fault *fault) {
 }
 
 /* Another input may shrink further than the first did, so a few are tried. */
-static void pursue(Hunt *hunt, Arena *arena, const Fault *fault, const EditList *edits, const Outcome *outcome) {
-    const bool frugal = hunt->search->task->arm.executor || (hunt->brief.orphans && !hunt->search->task->orphans);
+static void pursue(Hunt *hunt, Arena *arena, const Fault *fault, const EditList *edits,
+                   const Outcome *outcome) {
+    const bool frugal =
+        hunt->search->task->arm.executor || (hunt->brief.orphans && !hunt->search->task->orphans);
     Catch *catch = catch_for(hunt, fault);
     if (!catch || catch->smallest || catch->shrunk >= (frugal ? 1 : MOST_SHRINKS))
         return;
-    Shrinker shrinker = {&hunt->survey, hunt->trial, hunt->judge, arena, hunt->scratch, fault, *edits, 0};
+    Shrinker shrinker = {&hunt->farm,   hunt->trial, hunt->judge, arena,
+                         hunt->scratch, fault,       *edits,      0};
     catch->smallest = shrink_to_culprits(&shrinker, outcome);
     shrink_rows(&shrinker);
     catch->smallest |= shrinker.edits.count <= 1;
@@ -97,12 +104,17 @@ void hunt_note_exhaustion(Hunt *hunt, const StepFailure *failure) {
     const bool refused = failure->status == DB_REFUSED;
     hunt->exhausted = true;
     PUSH(search->arena, &search->result->gaps,
-         (Gap){step ? step->file : arm->executor->file, step ? step->line : 0,
-               string_format(search->arena, step ? "This statement was not run to its end: %s."
-                                                 : "The migration command could not be run: %s.", failure->message),
-               refused ? "A migration is checked in a sandbox. Take the statement out of it, or accept the file as unchecked."
-               : step  ? "Make the statement finish on a small database, or accept the file as unchecked."
-                       : "Check the `command` setting."});
+         (Gap){
+             step ? step->file : arm->executor->file, step ? step->line : 0,
+             string_format(search->arena,
+                           step ? "This statement was not run to its end: %s."
+                                : "The migration command could not be run: %s.",
+                           failure->message),
+             refused ? "A migration is checked in a sandbox. Take the statement out of it, or "
+                       "accept the file as unchecked."
+             : step
+                 ? "Make the statement finish on a small database, or accept the file as unchecked."
+                 : "Check the `command` setting."});
 }
 
 static OutcomeKind hear(Hunt *hunt, Arena *arena, const EditList *edits) {
@@ -111,7 +123,7 @@ static OutcomeKind hear(Hunt *hunt, Arena *arena, const EditList *edits) {
     if (outcome.kind == OUTCOME_ILLEGAL)
         return outcome.kind;
     result->databases++;
-    for (size_t t = 0; t < hunt->survey.count; t++) {
+    for (size_t t = 0; t < hunt->farm.count; t++) {
         const size_t rows = judge_rows_before(hunt->judge, &outcome, t)->count;
         hunt->filled[t] |= rows > 0;
         result->rows += rows;
@@ -125,21 +137,23 @@ static OutcomeKind hear(Hunt *hunt, Arena *arena, const EditList *edits) {
     return outcome.kind;
 }
 
-/* The rows of a candidate that aborts, or is illegal, may still show something in smaller company. */
+/* The rows of a candidate that aborts, or is illegal, may still show something in smaller company.
+ */
 static void try_candidate(Hunt *hunt, Arena *arena, Style style, Random *random) {
-    EditList edits = candidate_make(&hunt->survey, hunt->trial, arena, style, random_next(random));
+    EditList edits = candidate_make(&hunt->farm, hunt->trial, arena, style, random_next(random));
     const size_t rescues = hunt->search->task->arm.executor ? 1 : RESCUES;
     for (size_t rescue = 0; hear(hunt, arena, &edits) != OUTCOME_MIGRATED && rescue < rescues &&
-                            edits.count > 2 && !hunt->exhausted; rescue++) {
+                            edits.count > 2 && !hunt->exhausted;
+         rescue++) {
         bool *marks = NEW_ARRAY(arena, bool, edits.count);
         const size_t run = edits.count / 3 + 1;
         const size_t first = random_below(random, edits.count - run + 1);
         for (size_t i = 0; i < run; i++)
             marks[first + i] = true;
-        edits_keep_parents(&hunt->survey, &edits, marks, false);
+        edits_keep_parents(&hunt->farm, &edits, marks, false);
         for (size_t i = 0; i < edits.count; i++)
             marks[i] = !marks[i];
-        edits = edits_without(&hunt->survey, arena, &edits, marks);
+        edits = edits_without(&hunt->farm, arena, &edits, marks);
     }
 }
 
@@ -148,9 +162,9 @@ static size_t budget_of(const Hunt *hunt) {
     const SearchTask *task = hunt->search->task;
     bool wanted = false;
     bool keen = false;
-    for (size_t t = 0; t < hunt->survey.count; t++) {
-        wanted |= hunt->survey.plots[t].wanted;
-        keen |= hunt->survey.plots[t].keen;
+    for (size_t t = 0; t < hunt->farm.count; t++) {
+        wanted |= hunt->farm.plots[t].wanted;
+        keen |= hunt->farm.plots[t].keen;
     }
     size_t share = 1;
     if (hunt->brief.orphans && !task->orphans)
@@ -166,13 +180,18 @@ static size_t budget_of(const Hunt *hunt) {
 static void insist(Hunt *hunt, Arena *arena, Random *random) {
     enum { TRIES = 6 };
     size_t turn = 0;
-    for (size_t t = 0; t < hunt->survey.count; t++) {
-        if (!hunt->survey.plots[t].wanted || !hunt->survey.plots[t].fillable)
+    for (size_t t = 0; t < hunt->farm.count; t++) {
+        if (!hunt->farm.plots[t].wanted || !hunt->farm.plots[t].fillable)
             continue;
         for (size_t i = 0; i < TRIES && !hunt->filled[t] && !hunt->exhausted; i++) {
             arena_clear(arena);
             try_candidate(hunt, arena,
-                          (Style){.rows = 2, .turn = turn, .odd = 40, .aimed = 50, .nulls = i % 2 ? 50 : 0, .columns = 100},
+                          (Style){.rows = 2,
+                                  .turn = turn,
+                                  .odd = 40,
+                                  .aimed = 50,
+                                  .nulls = i % 2 ? 50 : 0,
+                                  .columns = 100},
                           random);
         }
         turn++;
@@ -181,9 +200,10 @@ static void insist(Hunt *hunt, Arena *arena, Random *random) {
 
 bool hunt_run(Hunt *hunt, Error *error) {
     const Search *search = hunt->search;
-    hunt->survey = (Survey){.arena = search->arena, .db = trial_rehearse(hunt->trial), .study = search->study};
+    hunt->farm =
+        (Farm){.arena = search->arena, .db = trial_rehearse(hunt->trial), .study = search->study};
     hunt->filled = NEW_ARRAY(search->arena, bool, search->study->before.tables.count);
-    if (!survey_make(&hunt->survey, search->task, &hunt->brief, &search->slice, error))
+    if (!farm_survey(&hunt->farm, search->task, &hunt->brief, &search->slice, error))
         return false;
     Arena *arena = arena_new();
     Random random = {search->task->seed};

@@ -30,7 +30,7 @@ typedef struct {
     Judge *judge;
     Trial *trial; /* on the slice */
     Trial *full;  /* on the whole schema; opened for the first witness */
-    Survey survey;
+    Farm farm;
     Arena *scratch;
     LIST(Catch) catches;
     bool *filled; /* for each old table */

@@ -10,10 +10,10 @@ typedef struct Predicate {
     bool any; /* of its parts, not all */
     LIST(struct Predicate) parts;
     IndexList columns;
-    Query *test;     /* of a leaf */
-    Query *formula;  /* where a leaf says `column = expression`: that expression */
-    size_t defined;  /* and that column */
-    bool looks_out;  /* it has a subquery, so other rows decide too */
+    Query *test;    /* of a leaf */
+    Query *formula; /* where a leaf says `column = expression`: that expression */
+    size_t defined; /* and that column */
+    bool looks_out; /* it has a subquery, so other rows decide too */
 } Predicate;
 
 typedef LIST(Predicate) PredicateList;
@@ -56,18 +56,18 @@ typedef struct {
     Plot *plots; /* for each old table */
     size_t count;
     StringList separators; /* that the SQL joins values with */
-} Survey;
+} Farm;
 
 /* survey.c. Fails on an assumption that does not compile. */
-bool survey_make(Survey *survey, const SearchTask *task, const Brief *brief, const Slice *slice,
+bool farm_survey(Farm *farm, const SearchTask *task, const Brief *brief, const Slice *slice,
                  Error *error);
 
 /* clues.c: gives each mentioned column what the SQL around its name says. With `aiming`, the SQL
  * is the deploy's or a promise's, and its conditions become aims. */
-void clues_gather(Survey *survey, Span sql, const MentionList *mentions, bool aiming);
+void clues_gather(Farm *farm, Span sql, const MentionList *mentions, bool aiming);
 /* Gives the columns of an INSERT ... VALUES the keys that it writes, which may be taken. */
-void clues_gather_seeds(Survey *survey, const Statement *statement);
-void fields_pair(Survey *survey, Peer one, Peer other);
+void clues_gather_seeds(Farm *farm, const Statement *statement);
+void fields_pair(Farm *farm, Peer one, Peer other);
 
 /* predicate.c */
 typedef enum {
@@ -77,8 +77,8 @@ typedef enum {
 } PredicateKind;
 
 /* Returns false where no part of it is about this table's row. */
-bool predicate_build(const Survey *survey, size_t table, Span condition,
-                     const MentionList *mentions, PredicateKind kind, Predicate *predicate);
+bool predicate_build(const Farm *farm, size_t table, Span condition, const MentionList *mentions,
+                     PredicateKind kind, Predicate *predicate);
 bool predicate_holds(const Predicate *predicate, Arena *arena, const Value *row);
 
 #endif

@@ -3,7 +3,7 @@
 enum { DEEPEST = 12 };
 
 typedef struct {
-    const Survey *survey;
+    const Farm *farm;
     size_t table;
     const MentionList *mentions;
     PredicateKind kind;
@@ -11,7 +11,7 @@ typedef struct {
 
 /* An aim is tested on one table's row, whatever alias the statement gave it. */
 static const char *expression_sql(const Context *context, Span span) {
-    Arena *arena = context->survey->arena;
+    Arena *arena = context->farm->arena;
     if (context->kind != PREDICATE_AIM)
         return span_text(arena, span);
     Text text = {.arena = arena};
@@ -25,8 +25,8 @@ static const char *expression_sql(const Context *context, Span span) {
 
 /* A query of `result` over a row whose values are the parameters. */
 static Query *over_row(const Context *context, const char *result, Span span, IndexList *columns) {
-    Arena *arena = context->survey->arena;
-    const Table *table = context->survey->plots[context->table].table;
+    Arena *arena = context->farm->arena;
+    const Table *table = context->farm->plots[context->table].table;
     StringList names = {0};
     StringList bindings = {0};
     EACH (const Mention, mention, context->mentions) {
@@ -37,13 +37,15 @@ static Query *over_row(const Context *context, const char *result, Span span, In
         if (table->columns.items[mention->column].generated)
             return NULL;
         indexes_add(arena, columns, mention->column);
-        PUSH(arena, &bindings, string_format(arena, "?%zu AS %s", mention->column + 1, sql_name(arena, mention->name)));
+        PUSH(arena, &bindings,
+             string_format(arena, "?%zu AS %s", mention->column + 1,
+                           sql_name(arena, mention->name)));
     }
     if (!bindings.count)
         return NULL;
-    return db_prepare(context->survey->db,
-                      string_format(arena, "SELECT %s FROM (SELECT %s) AS %s", result,
-                                    strings_join(arena, &bindings, ", "), sql_name(arena, table->name)));
+    return db_prepare(context->farm->db, string_format(arena, "SELECT %s FROM (SELECT %s) AS %s",
+                                                       result, strings_join(arena, &bindings, ", "),
+                                                       sql_name(arena, table->name)));
 }
 
 static void find_formula(const Context *context, Span span, Predicate *leaf) {
@@ -55,10 +57,13 @@ static void find_formula(const Context *context, Span span, Predicate *leaf) {
         EACH (const Mention, mention, context->mentions) {
             const Span name = sides[i];
             const bool bare = name.end - name.begin == (token_is(name.begin + 1, ".") ? 3 : 1);
-            if (!bare || mention->table != context->table || !token_names(name.end - 1, mention->name))
+            if (!bare || mention->table != context->table ||
+                !token_names(name.end - 1, mention->name))
                 continue;
             leaf->defined = mention->column;
-            leaf->formula = over_row(context, string_format(context->survey->arena, "(%s\n)", expression_sql(context, sides[1 - i])),
+            leaf->formula = over_row(context,
+                                     string_format(context->farm->arena, "(%s\n)",
+                                                   expression_sql(context, sides[1 - i])),
                                      sides[1 - i], &leaf->columns);
             break;
         }
@@ -71,17 +76,18 @@ static bool build_leaf(const Context *context, Span span, Predicate *leaf) {
             return false;
     if (leaf->looks_out && context->kind == PREDICATE_AIM)
         return false;
-    leaf->test = over_row(context,
-                          string_format(context->survey->arena, "(%s\n) IS %s", expression_sql(context, span),
-                                        context->kind == PREDICATE_CHECK ? "NOT FALSE" : "TRUE"),
-                          span, &leaf->columns);
+    leaf->test =
+        over_row(context,
+                 string_format(context->farm->arena, "(%s\n) IS %s", expression_sql(context, span),
+                               context->kind == PREDICATE_CHECK ? "NOT FALSE" : "TRUE"),
+                 span, &leaf->columns);
     if (leaf->test)
         find_formula(context, span, leaf);
     return leaf->test != NULL;
 }
 
 static bool build(const Context *context, Span span, int depth, Predicate *predicate) {
-    Arena *arena = context->survey->arena;
+    Arena *arena = context->farm->arena;
     span = span_unwrap(span);
     *predicate = (Predicate){.any = true};
     SpanList parts = span_split(arena, span, "OR");
@@ -107,9 +113,9 @@ static bool build(const Context *context, Span span, int depth, Predicate *predi
     return predicate->parts.count > 0;
 }
 
-bool predicate_build(const Survey *survey, size_t table, Span condition,
-                     const MentionList *mentions, PredicateKind kind, Predicate *predicate) {
-    return build(&(Context){survey, table, mentions, kind}, condition, 0, predicate);
+bool predicate_build(const Farm *farm, size_t table, Span condition, const MentionList *mentions,
+                     PredicateKind kind, Predicate *predicate) {
+    return build(&(Context){farm, table, mentions, kind}, condition, 0, predicate);
 }
 
 bool predicate_holds(const Predicate *predicate, Arena *arena, const Value *row) {

@@ -9,9 +9,12 @@ static void add_statements(Text *text, const char *sql) {
 /* A name that fails an INSERT, so that the shell prints it and exits with an error. */
 static void add_verdict(Text *text, const Finding *finding, const char *rows) {
     Arena *arena = text->arena;
-    const char *name = string_format(arena, "sqlwitness %s %s", kind_name(finding->kind), finding->subject);
-    add_statements(text, string_format(arena, "CREATE TEMP TABLE sqlwitness_verdict (fault CONSTRAINT %s CHECK (0))",
-                                       sql_name(arena, name)));
+    const char *name =
+        string_format(arena, "sqlwitness %s %s", kind_name(finding->kind), finding->subject);
+    add_statements(
+        text,
+        string_format(arena, "CREATE TEMP TABLE sqlwitness_verdict (fault CONSTRAINT %s CHECK (0))",
+                      sql_name(arena, name)));
     add_statements(text, string_format(arena, "INSERT INTO sqlwitness_verdict SELECT 1%s", rows));
 }
 
@@ -44,8 +47,10 @@ static void add_connection(Text *text, const Driver *driver) {
 const char *replay_script(Arena *arena, const Arm *arm, size_t steps, const char *schema,
                           const Finding *finding) {
     Text text = {.arena = arena};
-    text_add(&text, "-- Run with: sqlite3 :memory: < this-file. It ends with an error where the fault shows.\n"
-                    ".bail on\n.dbconfig dqs_ddl on\n.dbconfig dqs_dml on\nPRAGMA foreign_keys = OFF;\n");
+    text_add(
+        &text,
+        "-- Run with: sqlite3 :memory: < this-file. It ends with an error where the fault shows.\n"
+        ".bail on\n.dbconfig dqs_ddl on\n.dbconfig dqs_dml on\nPRAGMA foreign_keys = OFF;\n");
     text_format(&text, "\n-- The schema before the migration\n%s\n-- The witness\n", schema);
     add_statements(&text, finding->witness.sql);
     add_statements(&text, finding->snapshot);

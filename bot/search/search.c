@@ -7,7 +7,8 @@ static bool same_assumptions(const AssumptionList *left, const AssumptionList *r
         EACH (const Assumption, one, side ? right : left) {
             bool found = false;
             EACH (const Assumption, other, side ? left : right)
-                found |= name_equal(one->table, other->table) && string_equal(one->where, other->where);
+                found |=
+                    name_equal(one->table, other->table) && string_equal(one->where, other->where);
             if (!found)
                 return false;
         }
@@ -20,8 +21,11 @@ static BriefList plan_passes(const Search *search) {
     Arena *arena = search->arena;
     const SearchTask *task = search->task;
     const Study *study = search->study;
-    const Brief common = {.study = study, .watched = search->slice.watched, .built_in = true,
-                          .assumptions = task->assumptions, .runner = task->runner,
+    const Brief common = {.study = study,
+                          .watched = search->slice.watched,
+                          .built_in = true,
+                          .assumptions = task->assumptions,
+                          .runner = task->runner,
                           .foreign_keys_hint = task->foreign_keys_hint};
     BriefList passes = {0};
     PUSH(arena, &passes, common);
@@ -29,7 +33,8 @@ static BriefList plan_passes(const Search *search) {
         return passes;
     EACH (const Rule, rule, &task->rules) {
         size_t pass = 0;
-        while (pass < passes.count && !same_assumptions(&passes.items[pass].assumptions, &rule->assumptions))
+        while (pass < passes.count &&
+               !same_assumptions(&passes.items[pass].assumptions, &rule->assumptions))
             pass++;
         if (pass == passes.count) {
             PUSH(arena, &passes, common);
@@ -77,16 +82,21 @@ static void report_tables(const Hunt *hunt) {
     const Search *search = hunt->search;
     Finding place = {0};
     finding_place(search->study, &place, NONE);
-    for (size_t t = 0; t < hunt->survey.count; t++) {
-        const Plot *plot = &hunt->survey.plots[t];
+    for (size_t t = 0; t < hunt->farm.count; t++) {
+        const Plot *plot = &hunt->farm.plots[t];
         if (hunt->filled[t])
             names_add(search->arena, &search->result->tables, plot->table->name);
         else if (plot->wanted && plot->fillable && !hunt->exhausted)
-            PUSH(search->arena, &search->result->gaps,
-                 (Gap){place.migration, 0,
-                       string_format(search->arena, "No legal row could be made for %s, so nothing about its rows was checked.",
-                                     as_code(search->arena, plot->table->name)),
-                       "Add an `assume` that spells out what its rows look like, or accept the file as unchecked."});
+            PUSH(
+                search->arena, &search->result->gaps,
+                (Gap){
+                    place.migration, 0,
+                    string_format(
+                        search->arena,
+                        "No legal row could be made for %s, so nothing about its rows was checked.",
+                        as_code(search->arena, plot->table->name)),
+                    "Add an `assume` that spells out what its rows look like, or accept the file "
+                    "as unchecked."});
     }
 }
 
@@ -153,13 +163,15 @@ static bool screen(Search *search) {
     if (place.migration)
         PUSH(search->arena, &search->result->gaps,
              (Gap){place.migration, place.line,
-                   "With `writable_schema` the migration edits the schema behind SQLite's back, so its effect on rows cannot be followed.",
+                   "With `writable_schema` the migration edits the schema behind SQLite's back, so "
+                   "its effect on rows cannot be followed.",
                    "Rebuild the table instead, or accept the file as unchecked."});
     if (!study->uncommitted)
         return true;
     finding_place(study, &place, NONE);
     PUSH(search->arena, &search->result->gaps,
-         (Gap){place.migration, place.line, "The migration ends inside a transaction, so none of it would last.",
+         (Gap){place.migration, place.line,
+               "The migration ends inside a transaction, so none of it would last.",
                "End it with `COMMIT`."});
     return false;
 }
@@ -180,16 +192,21 @@ static bool trace_executor(Search *search, Error *error) {
         EACH (const LiveColumn, column, &live->columns)
             standing += table && column->base_column != NONE;
         vanished |= l < old_tables && standing < study->before.tables.items[l].columns.count;
-        PUSH(arena, &probes, (Probe){PROBE_READ, MOMENT_AFTER, table ? table_rows_sql(arena, table) : "SELECT 1 WHERE 0"});
+        PUSH(arena, &probes,
+             (Probe){PROBE_READ, MOMENT_AFTER,
+                     table ? table_rows_sql(arena, table) : "SELECT 1 WHERE 0"});
     }
     if (!vanished)
         return true;
     Trial *trial = trial_open(&search->task->arm, &probes, error);
-    Survey survey = {.arena = arena, .db = trial ? trial_rehearse(trial) : NULL, .study = study};
+    Farm farm = {.arena = arena, .db = trial ? trial_rehearse(trial) : NULL, .study = study};
     const Brief brief = {.assumptions = search->task->assumptions};
-    const bool surveyed = trial && survey_make(&survey, search->task, &brief, &search->slice, error);
+    const bool surveyed = trial && farm_survey(&farm, search->task, &brief, &search->slice, error);
     if (surveyed) {
-        const Input input = {candidate_make(&survey, trial, arena, (Style){.rows = 5, .tables = 100, .fresh_parents = 100}, 0), NULL};
+        const Input input = {candidate_make(&farm, trial, arena,
+                                            (Style){.rows = 5, .tables = 100, .fresh_parents = 100},
+                                            0),
+                             NULL};
         const Outcome outcome = trial_run(trial, arena, &input);
         Rows *rows = NEW_ARRAY(arena, Rows, probes.count);
         for (size_t i = 0; i < probes.count; i++)

@@ -3,7 +3,8 @@
 bool shrink_try(Shrinker *shrinker, const EditList *edits) {
     arena_clear(shrinker->scratch);
     shrinker->attempts++;
-    const Outcome outcome = trial_run(shrinker->trial, shrinker->scratch, &(Input){.edits = *edits});
+    const Outcome outcome =
+        trial_run(shrinker->trial, shrinker->scratch, &(Input){.edits = *edits});
     const FaultList faults = judge_outcome(shrinker->judge, shrinker->scratch, &outcome);
     EACH (const Fault, fault, &faults)
         if (fault_same(fault, shrinker->fault)) {
@@ -16,10 +17,10 @@ bool shrink_try(Shrinker *shrinker, const EditList *edits) {
 static bool try_keeping(Shrinker *shrinker, const bool *wanted, bool optional_parents) {
     const size_t count = shrinker->edits.count;
     bool *marks = arena_clone(shrinker->arena, wanted, count, count, sizeof(bool));
-    edits_keep_parents(shrinker->survey, &shrinker->edits, marks, optional_parents);
+    edits_keep_parents(shrinker->farm, &shrinker->edits, marks, optional_parents);
     for (size_t i = 0; i < count; i++)
         marks[i] = !marks[i];
-    const EditList kept = edits_without(shrinker->survey, shrinker->arena, &shrinker->edits, marks);
+    const EditList kept = edits_without(shrinker->farm, shrinker->arena, &shrinker->edits, marks);
     return kept.count < count && shrink_try(shrinker, &kept);
 }
 
@@ -27,12 +28,15 @@ bool shrink_to_culprits(Shrinker *shrinker, const Outcome *outcome) {
     const Fault *fault = shrinker->fault;
     if (fault->row == NONE)
         return false;
-    const Table *table = shrinker->survey->plots[fault->table].table;
+    const Table *table = shrinker->farm->plots[fault->table].table;
     const Rows *rows = judge_rows_before(shrinker->judge, outcome, fault->table);
     bool *wanted = NEW_ARRAY(shrinker->arena, bool, shrinker->edits.count);
-    const size_t culprits[] = {fault->row, fault->kind == KIND_DATA_DROPPED ? fault->other_row : NONE};
+    const size_t culprits[] = {fault->row,
+                               fault->kind == KIND_DATA_DROPPED ? fault->other_row : NONE};
     for (size_t i = 0; i < COUNT_OF(culprits); i++) {
-        const size_t edit = culprits[i] == NONE ? NONE : edits_find(&shrinker->edits, table, rows_at(rows, culprits[i]));
+        const size_t edit = culprits[i] == NONE
+                                ? NONE
+                                : edits_find(&shrinker->edits, table, rows_at(rows, culprits[i]));
         if (edit != NONE)
             wanted[edit] = true;
     }
@@ -46,7 +50,7 @@ static bool try_removing(Shrinker *shrinker, size_t from, size_t to) {
     bool *gone = NEW_ARRAY(shrinker->arena, bool, shrinker->edits.count);
     for (size_t i = from; i < to; i++)
         gone[i] = true;
-    const EditList kept = edits_without(shrinker->survey, shrinker->arena, &shrinker->edits, gone);
+    const EditList kept = edits_without(shrinker->farm, shrinker->arena, &shrinker->edits, gone);
     return kept.count < shrinker->edits.count && shrink_try(shrinker, &kept);
 }
 
@@ -71,13 +75,14 @@ static void narrow(Shrinker *shrinker) {
 
 /* Lets the children of one row refer to `other` instead, and removes that row. */
 static bool try_merging(Shrinker *shrinker, size_t index, const Value *other) {
-    const Survey *survey = shrinker->survey;
+    const Farm *farm = shrinker->farm;
     const Edit *merged = &shrinker->edits.items[index];
     const EditList copy = edits_copy(shrinker->arena, &shrinker->edits);
     bool referred = false;
     EACH (const Edit, child, &copy)
-        EACH (const Reference, reference, &plot_of(survey, child)->references) {
-            if (survey->plots[reference->parent].table != merged->table || !row_refers(reference, child->row, merged->row))
+        EACH (const Reference, reference, &plot_of(farm, child)->references) {
+            if (farm->plots[reference->parent].table != merged->table ||
+                !row_refers(reference, child->row, merged->row))
                 continue;
             referred = true;
             for (size_t i = 0; i < reference->columns.count; i++)
@@ -85,19 +90,20 @@ static bool try_merging(Shrinker *shrinker, size_t index, const Value *other) {
         }
     bool *gone = NEW_ARRAY(shrinker->arena, bool, copy.count);
     gone[index] = true;
-    const EditList kept = edits_without(survey, shrinker->arena, &copy, gone);
+    const EditList kept = edits_without(farm, shrinker->arena, &copy, gone);
     return referred && shrink_try(shrinker, &kept);
 }
 
 static bool merge_one(Shrinker *shrinker) {
     const EditList edits = shrinker->edits;
     for (size_t i = edits.count; i-- > 0;) {
-        const Rows *seeded = &plot_of(shrinker->survey, &edits.items[i])->seeded;
+        const Rows *seeded = &plot_of(shrinker->farm, &edits.items[i])->seeded;
         if (edits.items[i].kind != EDIT_INSERT)
             continue;
         for (size_t other = 0; other < edits.count; other++)
             if (other != i && edits.items[other].table == edits.items[i].table &&
-                edits.items[other].kind == EDIT_INSERT && try_merging(shrinker, i, edits.items[other].row))
+                edits.items[other].kind == EDIT_INSERT &&
+                try_merging(shrinker, i, edits.items[other].row))
                 return true;
         if (seeded->count && try_merging(shrinker, i, rows_at(seeded, 0)))
             return true;

@@ -5,7 +5,7 @@
 #include "forge.h"
 
 typedef struct {
-    Survey *survey;
+    Farm *farm;
     Trial *trial;
     Judge *judge;
     Arena *arena;   /* holds `edits` */

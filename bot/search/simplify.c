@@ -4,19 +4,22 @@
 enum { MOST_EDITS = 16, MOST_SIMPLER = 6 };
 
 static Field *field_at(const Shrinker *shrinker, size_t edit, size_t column) {
-    return &plot_of(shrinker->survey, &shrinker->edits.items[edit])->fields[column];
+    return &plot_of(shrinker->farm, &shrinker->edits.items[edit])->fields[column];
 }
 
 /* Sets a cell, and the references to it. */
-static void set_cell(const Survey *survey, const EditList *edits, size_t index, size_t column, Value value, int depth) {
+static void set_cell(const Farm *farm, const EditList *edits, size_t index, size_t column,
+                     Value value, int depth) {
     const Edit *parent = &edits->items[index];
     for (size_t i = 0; i < edits->count && depth < MOST_EDITS; i++)
-        EACH (const Reference, reference, &plot_of(survey, &edits->items[i])->references) {
-            if (survey->plots[reference->parent].table != parent->table || !row_refers(reference, edits->items[i].row, parent->row))
+        EACH (const Reference, reference, &plot_of(farm, &edits->items[i])->references) {
+            if (farm->plots[reference->parent].table != parent->table ||
+                !row_refers(reference, edits->items[i].row, parent->row))
                 continue;
             for (size_t k = 0; k < reference->targets.count; k++)
-                if (reference->targets.items[k] == column && (i != index || reference->columns.items[k] != column))
-                    set_cell(survey, edits, i, reference->columns.items[k], value, depth + 1);
+                if (reference->targets.items[k] == column &&
+                    (i != index || reference->columns.items[k] != column))
+                    set_cell(farm, edits, i, reference->columns.items[k], value, depth + 1);
         }
     parent->row[column] = value;
 }
@@ -25,7 +28,7 @@ static bool try_cell(Shrinker *shrinker, size_t edit, size_t column, Value value
     if (value_identical(shrinker->edits.items[edit].row[column], value))
         return true;
     const EditList copy = edits_copy(shrinker->arena, &shrinker->edits);
-    set_cell(shrinker->survey, &copy, edit, column, value, 0);
+    set_cell(shrinker->farm, &copy, edit, column, value, 0);
     return shrink_try(shrinker, &copy);
 }
 
@@ -35,15 +38,16 @@ static Value plain_for(const Shrinker *shrinker, size_t edit, size_t column, siz
     Field *field = field_at(shrinker, edit, column);
     size_t ordinal = 1 + skip;
     if (column == field->table->rowid_column)
-        ordinal += plot_of(shrinker->survey, &edits[edit])->seeded.count;
+        ordinal += plot_of(shrinker->farm, &edits[edit])->seeded.count;
     for (size_t i = 0; i < edit; i++)
         ordinal += edits[i].table == edits[edit].table;
-    return field_plain(shrinker->survey->arena, field, ordinal);
+    return field_plain(shrinker->farm->arena, field, ordinal);
 }
 
 static bool is_free(const Shrinker *shrinker, size_t edit, size_t column) {
     const Field *field = field_at(shrinker, edit, column);
-    return shrinker->edits.items[edit].kind <= EDIT_VANISH && !field->refers && !field->column->generated;
+    return shrinker->edits.items[edit].kind <= EDIT_VANISH && !field->refers &&
+           !field->column->generated;
 }
 
 static bool is_optional(const Field *field) {
@@ -51,7 +55,8 @@ static bool is_optional(const Field *field) {
 }
 
 static Value simplest(const Shrinker *shrinker, size_t edit, size_t column) {
-    return is_optional(field_at(shrinker, edit, column)) ? (Value){0} : plain_for(shrinker, edit, column, 0);
+    return is_optional(field_at(shrinker, edit, column)) ? (Value){0}
+                                                         : plain_for(shrinker, edit, column, 0);
 }
 
 typedef Value Chooser(const Shrinker *shrinker, size_t edit, size_t column);
@@ -62,7 +67,7 @@ static void try_cells(Shrinker *shrinker, const TellingCell *cells, size_t count
     const EditList before = shrinker->edits;
     const EditList copy = edits_copy(shrinker->arena, &before);
     for (size_t i = 0; i < count; i++)
-        set_cell(shrinker->survey, &copy, cells[i].edit, cells[i].column,
+        set_cell(shrinker->farm, &copy, cells[i].edit, cells[i].column,
                  choose(shrinker, cells[i].edit, cells[i].column), 0);
     if (!count || shrink_try(shrinker, &copy)) {
         shrinker->edits = keep ? shrinker->edits : before;
@@ -77,12 +82,12 @@ static void try_cells(Shrinker *shrinker, const TellingCell *cells, size_t count
 static bool try_twins(Shrinker *shrinker, TellingCell one, TellingCell two) {
     Field *field = field_at(shrinker, one.edit, one.column);
     for (size_t variant = 0; variant < MOST_SIMPLER; variant++) {
-        Value first = field_plain(shrinker->survey->arena, field, 1);
+        Value first = field_plain(shrinker->farm->arena, field, 1);
         Value second = first;
         field_vary(shrinker->arena, field, variant, &first, &second);
         const EditList copy = edits_copy(shrinker->arena, &shrinker->edits);
-        set_cell(shrinker->survey, &copy, one.edit, one.column, first, 0);
-        set_cell(shrinker->survey, &copy, two.edit, two.column, second, 0);
+        set_cell(shrinker->farm, &copy, one.edit, one.column, first, 0);
+        set_cell(shrinker->farm, &copy, two.edit, two.column, second, 0);
         if ((!variant || !value_identical(first, second)) && shrink_try(shrinker, &copy))
             return true;
     }
@@ -92,7 +97,9 @@ static bool try_twins(Shrinker *shrinker, TellingCell one, TellingCell two) {
 static void try_simpler(Shrinker *shrinker, TellingCell cell) {
     const Field *field = field_at(shrinker, cell.edit, cell.column);
     const Value value = shrinker->edits.items[cell.edit].row[cell.column];
-    if (value.type == VALUE_NULL || try_cell(shrinker, cell.edit, cell.column, plain_for(shrinker, cell.edit, cell.column, 0)) ||
+    if (value.type == VALUE_NULL ||
+        try_cell(shrinker, cell.edit, cell.column,
+                 plain_for(shrinker, cell.edit, cell.column, 0)) ||
         try_cell(shrinker, cell.edit, cell.column, plain_for(shrinker, cell.edit, cell.column, 1)))
         return;
     const ValueList *const lists[] = {&field->sought, &field->odd};
@@ -112,7 +119,8 @@ static TellingCells free_cells(const Shrinker *shrinker, bool null) {
         for (size_t c = 0; c < shrinker->edits.items[edit].table->columns.count; c++) {
             const Value value = shrinker->edits.items[edit].row[c];
             if (is_free(shrinker, edit, c) &&
-                (null ? value.type == VALUE_NULL : !value_identical(value, simplest(shrinker, edit, c))))
+                (null ? value.type == VALUE_NULL
+                      : !value_identical(value, simplest(shrinker, edit, c))))
                 PUSH(shrinker->arena, &cells, (TellingCell){edit, c});
         }
     return cells;
@@ -138,7 +146,7 @@ TellingCells shrink_values(Shrinker *shrinker) {
     const TellingCells cells = free_cells(shrinker, false);
     try_cells(shrinker, cells.items, cells.count, simplest, true, &stubborn);
     /* Each process start of an executor costs as much as thousands of trials. */
-    if (shrinker->survey->study->arm->executor)
+    if (shrinker->farm->study->arm->executor)
         return stubborn;
     const EditList *edits = &shrinker->edits;
     bool *done = NEW_ARRAY(shrinker->arena, bool, stubborn.count);
@@ -148,11 +156,15 @@ TellingCells shrink_values(Shrinker *shrinker) {
         for (size_t other = 0; !done[i] && other < edits->count; other++) {
             const TellingCell twin = {other, cell.column};
             if (other == cell.edit || edits->items[other].table != edits->items[cell.edit].table ||
-                !is_free(shrinker, other, cell.column) || field_at(shrinker, other, cell.column)->position == edits->items[other].table->rowid_column)
+                !is_free(shrinker, other, cell.column) ||
+                field_at(shrinker, other, cell.column)->position ==
+                    edits->items[other].table->rowid_column)
                 continue;
-            done[i] = other < cell.edit ? try_twins(shrinker, twin, cell) : try_twins(shrinker, cell, twin);
+            done[i] = other < cell.edit ? try_twins(shrinker, twin, cell)
+                                        : try_twins(shrinker, cell, twin);
             for (size_t j = i + 1; j < stubborn.count; j++)
-                done[j] |= done[i] && stubborn.items[j].edit == other && stubborn.items[j].column == cell.column;
+                done[j] |= done[i] && stubborn.items[j].edit == other &&
+                           stubborn.items[j].column == cell.column;
         }
         if (!done[i])
             try_simpler(shrinker, cell);

@@ -12,7 +12,8 @@ static void include(Cutter *cutter, const char *name) {
     const ObjectList *objects = &cutter->study->before.objects;
     for (size_t i = 0; i < objects->count; i++) {
         const SchemaObject *object = &objects->items[i];
-        if (!cutter->included[i] && (name_equal(object->table, name) || name_equal(object->name, name))) {
+        if (!cutter->included[i] &&
+            (name_equal(object->table, name) || name_equal(object->name, name))) {
             cutter->included[i] = true;
             PUSH(cutter->arena, &cutter->queue, i);
         }
@@ -24,7 +25,8 @@ static void include_mentioned(Cutter *cutter, Span span) {
     for (const Token *token = span.begin; token < span.end; token++) {
         /* Old schemas and pragmas name tables in single quotes too. */
         const bool named = token_is_name(token) ||
-                           (token->kind == TOKEN_STRING && token_in(token - 1, "TABLE INTO FROM UPDATE EXISTS ON REFERENCES = ("));
+                           (token->kind == TOKEN_STRING &&
+                            token_in(token - 1, "TABLE INTO FROM UPDATE EXISTS ON REFERENCES = ("));
         const char *name = named ? token_value(cutter->arena, token) : NULL;
         if (name && (seen.count > 100 || names_add(cutter->arena, &seen, name)))
             include(cutter, name);
@@ -99,7 +101,8 @@ static void want_tables(Cutter *cutter, const SearchTask *task) {
             cutter->slice.keen[mention->table] |=
                 study->reach[mention->table] >= REACH_READ && statement->shape.verb != VERB_DROP &&
                 (statement->shape.verb == VERB_CREATE ||
-                 span_mentions(statement->shape.all, mention->name) || span_has(statement->shape.all, "*"));
+                 span_mentions(statement->shape.all, mention->name) ||
+                 span_has(statement->shape.all, "*"));
         if (statement->target && statement->target->base_table != NONE &&
             statement->shape.verb >= VERB_INSERT && statement->shape.verb <= VERB_DELETE)
             cutter->slice.keen[statement->target->base_table] = true;
@@ -119,7 +122,8 @@ static void want_tables(Cutter *cutter, const SearchTask *task) {
         }
     /* A new full-text index must cover the rows that its table has already. */
     EACH (const SchemaObject, object, &study->after.objects) {
-        const Table *index = object->kind == OBJECT_TABLE ? schema_table(&study->after, object->name) : NULL;
+        const Table *index =
+            object->kind == OBJECT_TABLE ? schema_table(&study->after, object->name) : NULL;
         if (!index || !table_is_full_text(index))
             continue;
         const LiveTable *live = study_live_table(study, index->name);
@@ -127,10 +131,16 @@ static void want_tables(Cutter *cutter, const SearchTask *task) {
             continue;
         const char *content = table_option(cutter->arena, index, "content");
         if (content && *content)
-            want_read(cutter, string_format(cutter->arena, "SELECT * FROM %s", sql_name(cutter->arena, content)), true);
+            want_read(
+                cutter,
+                string_format(cutter->arena, "SELECT * FROM %s", sql_name(cutter->arena, content)),
+                true);
         EACH (const SchemaObject, trigger, &study->after.objects)
             if (trigger->kind == OBJECT_TRIGGER && name_contains(trigger->sql, index->name))
-                want_read(cutter, string_format(cutter->arena, "SELECT * FROM %s", sql_name(cutter->arena, trigger->table)), true);
+                want_read(cutter,
+                          string_format(cutter->arena, "SELECT * FROM %s",
+                                        sql_name(cutter->arena, trigger->table)),
+                          true);
     }
 }
 
@@ -151,7 +161,8 @@ static void close_over(Cutter *cutter) {
     const Schema *schema = &cutter->study->before;
     for (size_t i = 0; i < cutter->queue.count; i++) {
         const SchemaObject *object = &schema->objects.items[cutter->queue.items[i]];
-        const Table *table = object->kind == OBJECT_TABLE ? schema_table(schema, object->name) : NULL;
+        const Table *table =
+            object->kind == OBJECT_TABLE ? schema_table(schema, object->name) : NULL;
         include(cutter, object->table);
         if (table && !table->module) {
             EACH (const ForeignKey, key, &table->foreign_keys)
@@ -206,10 +217,12 @@ static void include_counters(Cutter *cutter, const SearchTask *task) {
 Slice slice_cut(Arena *arena, const SearchTask *task, const Study *study) {
     const Schema *schema = &study->before;
     const size_t count = schema->tables.count;
-    Cutter cutter = {arena, study,
+    Cutter cutter = {arena,
+                     study,
                      {NEW_ARRAY(arena, bool, count), NEW_ARRAY(arena, bool, count),
                       NEW_ARRAY(arena, bool, count), task->arm},
-                     NEW_ARRAY(arena, bool, schema->objects.count), {0}};
+                     NEW_ARRAY(arena, bool, schema->objects.count),
+                     {0}};
     if (!study->failed)
         want_tables(&cutter, task);
     include_counters(&cutter, task);

@@ -30,7 +30,8 @@ static bool is_numeric(const Field *field) {
 static const char *case_flipped(Arena *arena, const char *text) {
     char *flipped = string_copy(arena, text);
     for (char *at = flipped; *at; at++)
-        *at = (char)(islower((unsigned char)*at) ? toupper((unsigned char)*at) : tolower((unsigned char)*at));
+        *at = (char)(islower((unsigned char)*at) ? toupper((unsigned char)*at)
+                                                 : tolower((unsigned char)*at));
     return flipped;
 }
 
@@ -80,15 +81,18 @@ static char class_member(const char **at, size_t choice) {
     for (size_t i = 0; i + 1 < sizeof CANDIDATES; i++) {
         const char candidate = CANDIDATES[(i + choice) % (sizeof CANDIDATES - 1)];
         bool member = false;
-        for (const char *item = first; item < close; item += item[1] == '-' && item + 2 < close ? 3 : 1)
-            member |= candidate >= *item && candidate <= (item[1] == '-' && item + 2 < close ? item[2] : *item);
+        for (const char *item = first; item < close;
+             item += item[1] == '-' && item + 2 < close ? 3 : 1)
+            member |= candidate >= *item &&
+                      candidate <= (item[1] == '-' && item + 2 < close ? item[2] : *item);
         if (member != negated)
             return candidate;
     }
     return *first;
 }
 
-static const char *instance(Arena *arena, const Pattern *pattern, const char *filler, size_t choice) {
+static const char *instance(Arena *arena, const Pattern *pattern, const char *filler,
+                            size_t choice) {
     Text text = {.arena = arena};
     for (const char *at = pattern->text; *at; at++)
         if (*at == (pattern->glob ? '*' : '%'))
@@ -127,12 +131,15 @@ static void add_instances(const Builder *builder, const Pattern *pattern) {
     size_t combined = 0;
     EACH (const Value, near, &clues->nearby) {
         if (near->type == VALUE_TEXT && near->size && combined++ < MOST_COMBINED)
-            add_text(builder, instance(arena, pattern, string_format(arena, "a%sb", near->bytes), 0));
+            add_text(builder,
+                     instance(arena, pattern, string_format(arena, "a%sb", near->bytes), 0));
         const size_t holes = strlen(usual) - strlen(bare);
         if (clues->measured && is_length(*near) && holes && (size_t)near->integer >= strlen(bare))
             for (const char *letter = "a1"; *letter; letter++)
                 add_text(builder, instance(arena, pattern,
-                                           repeated(arena, *letter, ((size_t)near->integer - strlen(bare)) / holes), 0));
+                                           repeated(arena, *letter,
+                                                    ((size_t)near->integer - strlen(bare)) / holes),
+                                           0));
     }
     EACH (const Pattern, other, &clues->patterns)
         if (other != pattern && combined++ < 2 * (size_t)MOST_COMBINED)
@@ -143,7 +150,8 @@ static void add_lengths(const Builder *builder, int64_t length) {
     static const int STEPS[] = {0, 1, -1};
     for (size_t i = 0; i < COUNT_OF(STEPS); i++)
         for (const char *letter = i ? "a" : "a1A"; *letter && length + STEPS[i] >= 0; letter++) {
-            Value value = value_text(repeated(builder->arena, *letter, (size_t)(length + STEPS[i])));
+            Value value =
+                value_text(repeated(builder->arena, *letter, (size_t)(length + STEPS[i])));
             value.type = builder->field->domain == DOMAIN_BLOB ? VALUE_BLOB : VALUE_TEXT;
             add(builder, value);
         }
@@ -152,7 +160,9 @@ static void add_lengths(const Builder *builder, int64_t length) {
 static const char *with_leaf(const Builder *builder, Query *set, const char *document,
                              const char *path, const char *leaf) {
     Rows rows;
-    const Value arguments[] = {value_text(document ? document : path[1] == '[' ? "[]" : "{}"),
+    const Value arguments[] = {value_text(document         ? document
+                                          : path[1] == '[' ? "[]"
+                                                           : "{}"),
                                value_text(path), value_text(leaf)};
     const bool built = query_run(set, arguments, builder->arena, &rows) == DB_OK &&
                        rows.cells.items[0].type == VALUE_TEXT;
@@ -160,11 +170,13 @@ static const char *with_leaf(const Builder *builder, Query *set, const char *doc
 }
 
 static void add_documents(const Builder *builder) {
-    static const char *const LEAVES[] = {"\"a\"", "1", "true", "false", "null", "0", "1.5", "\"042\"",
-                                         "\"\"", "[]", "[\"a\",\"b\"]", "[1,1]", "{}", "{\"a\":1}", "\"b\"", "2"};
+    static const char *const LEAVES[] = {
+        "\"a\"", "1",  "true",          "false", "null", "0",         "1.5",   "\"042\"",
+        "\"\"",  "[]", "[\"a\",\"b\"]", "[1,1]", "{}",   "{\"a\":1}", "\"b\"", "2"};
     Arena *arena = builder->arena;
     const Clues *clues = &builder->field->clues;
-    Query *set = clues->paths.count ? db_prepare(builder->db, "SELECT json_set(?1, ?2, json(?3))") : NULL;
+    Query *set =
+        clues->paths.count ? db_prepare(builder->db, "SELECT json_set(?1, ?2, json(?3))") : NULL;
     if (!set)
         return;
     /* Every path at once, as the SQL expects it; then each in turn with another kind of value. */
@@ -172,7 +184,8 @@ static void add_documents(const Builder *builder) {
     for (size_t round = 0; round < 3; round++) {
         const char *document = NULL;
         EACH (const JsonPath, path, &clues->paths)
-            document = with_leaf(builder, set, document, path->path, path->leaf && round != 1 ? path->leaf : LEAVES[round % 2]);
+            document = with_leaf(builder, set, document, path->path,
+                                 path->leaf && round != 1 ? path->leaf : LEAVES[round % 2]);
         whole = whole ? whole : document;
         add_text(builder, document);
     }
@@ -238,15 +251,22 @@ void field_add_sought(Arena *arena, Db *db, Field *field) {
     const bool text = field_is_textual(field);
     EACH (const Value, compared, &clues->compared)
         add_compared(&builder, *compared);
-    if (text || field->domain == DOMAIN_JSON || (field->domain == DOMAIN_BLOB && clues->read_as_json))
+    if (text || field->domain == DOMAIN_JSON ||
+        (field->domain == DOMAIN_BLOB && clues->read_as_json))
         add_documents(&builder);
     if (clues->read_as_json && field->domain != DOMAIN_JSON) {
         add_text(&builder, "{\"a\":1}");
         add_text(&builder, "[\"a\",\"b\"]");
     }
     if (clues->read_as_date && field->domain == DOMAIN_TEXT) {
-        static const char *const MOMENTS[] = {"2024-05-06", "2024-05-06 07:08:09", "2024-05-06T07:08:09Z",
-                                              "2024-05-06T07:08:09.000Z", "2023-11-12", "07:08:09", "07:08", "2024-05"};
+        static const char *const MOMENTS[] = {"2024-05-06",
+                                              "2024-05-06 07:08:09",
+                                              "2024-05-06T07:08:09Z",
+                                              "2024-05-06T07:08:09.000Z",
+                                              "2023-11-12",
+                                              "07:08:09",
+                                              "07:08",
+                                              "2024-05"};
         for (size_t i = 0; i < COUNT_OF(MOMENTS); i++)
             add_text(&builder, MOMENTS[i]);
     }

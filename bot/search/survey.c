@@ -12,24 +12,25 @@ static MentionList own_columns(Arena *arena, const Plot *plot) {
     return mentions;
 }
 
-static void find_references(const Survey *survey, const Slice *slice, Plot *plot) {
+static void find_references(const Farm *farm, const Slice *slice, Plot *plot) {
     EACH (const ForeignKey, key, &plot->table->foreign_keys) {
-        Reference reference = {.parent = study_old_table(survey->study, key->parent), .columns = key->columns};
+        Reference reference = {.parent = study_old_table(farm->study, key->parent),
+                               .columns = key->columns};
         if (reference.parent == NONE || !slice->watched[reference.parent])
             continue;
-        reference.targets = key_targets(survey->arena, key, survey->plots[reference.parent].table);
+        reference.targets = key_targets(farm->arena, key, farm->plots[reference.parent].table);
         for (size_t i = 0; i < reference.targets.count; i++) {
             Field *field = &plot->fields[key->columns.items[i]];
             field->refers = true;
             reference.optional |= field->nullable;
         }
         if (reference.targets.count)
-            PUSH(survey->arena, &plot->references, reference);
+            PUSH(farm->arena, &plot->references, reference);
     }
 }
 
-static void lay_out(const Survey *survey, const SearchTask *task, const Slice *slice, Plot *plot) {
-    Arena *arena = survey->arena;
+static void lay_out(const Farm *farm, const SearchTask *task, const Slice *slice, Plot *plot) {
+    Arena *arena = farm->arena;
     const Table *table = plot->table;
     plot->fillable = true;
     plot->wanted = slice->wanted[plot->index];
@@ -37,45 +38,47 @@ static void lay_out(const Survey *survey, const SearchTask *task, const Slice *s
     plot->fields = NEW_ARRAY(arena, Field, table->columns.count);
     for (size_t c = 0; c < table->columns.count; c++)
         plot->fields[c] = field_new(table, c, task->dates);
-    find_references(survey, slice, plot);
-    plot->select = db_prepare(survey->db, table_rows_sql(arena, table));
+    find_references(farm, slice, plot);
+    plot->select = db_prepare(farm->db, table_rows_sql(arena, table));
     if (plot->select)
         query_run(plot->select, NULL, arena, &plot->seeded);
     if (!table_hides_rowid(table))
         return;
-    EACH (const SchemaObject, object, &survey->study->after.objects)
-        plot->rowid_matters |= name_contains(object->sql, table->name) &&
-                               (name_contains(object->sql, "rowid") || name_contains(object->sql, "content"));
+    EACH (const SchemaObject, object, &farm->study->after.objects)
+        plot->rowid_matters |=
+            name_contains(object->sql, table->name) &&
+            (name_contains(object->sql, "rowid") || name_contains(object->sql, "content"));
     EACH (const Step, step, &task->arm.steps)
         plot->rowid_matters |= step->sql && name_contains(step->sql, "rowid");
     EACH (const Rule, rule, &task->rules)
         plot->rowid_matters |= name_contains(rule->after, "rowid");
 }
 
-static void add_rule(const Survey *survey, Plot *plot, const Predicate *rule) {
+static void add_rule(const Farm *farm, Plot *plot, const Predicate *rule) {
     if (rule->test || rule->any) {
         if (!rule->looks_out)
-            PUSH(survey->arena, &plot->rules, *rule);
+            PUSH(farm->arena, &plot->rules, *rule);
         return;
     }
     EACH (const Predicate, part, &rule->parts)
-        add_rule(survey, plot, part);
+        add_rule(farm, plot, part);
 }
 
-static void read_condition(Survey *survey, Plot *plot, Span condition, PredicateKind kind, Predicate *rule) {
-    const MentionList columns = own_columns(survey->arena, plot);
-    clues_gather(survey, condition, &columns, false);
-    if (predicate_build(survey, plot->index, condition, &columns, kind, rule))
-        add_rule(survey, plot, rule);
+static void read_condition(Farm *farm, Plot *plot, Span condition, PredicateKind kind,
+                           Predicate *rule) {
+    const MentionList columns = own_columns(farm->arena, plot);
+    clues_gather(farm, condition, &columns, false);
+    if (predicate_build(farm, plot->index, condition, &columns, kind, rule))
+        add_rule(farm, plot, rule);
     else
         *rule = (Predicate){0};
 }
 
-static void read_constraints(Survey *survey, Plot *plot) {
-    Arena *arena = survey->arena;
+static void read_constraints(Farm *farm, Plot *plot) {
+    Arena *arena = farm->arena;
     Predicate rule;
     EACH (const Span, check, &plot->table->checks)
-        read_condition(survey, plot, *check, PREDICATE_CHECK, &rule);
+        read_condition(farm, plot, *check, PREDICATE_CHECK, &rule);
     const MentionList columns = own_columns(arena, plot);
     bool computes = false;
     EACH (const Column, column, &plot->table->columns)
@@ -85,49 +88,54 @@ static void read_constraints(Survey *survey, Plot *plot) {
         const Span all = sql_tokens(arena, plot->table->sql);
         for (const Token *token = all.begin; token < all.end; token++)
             if (token_is(token, "AS") && token_is(token + 1, "("))
-                clues_gather(survey, span_inside(all, token + 1), &columns, false);
+                clues_gather(farm, span_inside(all, token + 1), &columns, false);
     }
-    EACH (const SchemaObject, object, &survey->study->before.objects)
+    EACH (const SchemaObject, object, &farm->study->before.objects)
         if (object->kind != OBJECT_TABLE && name_equal(object->table, plot->table->name) &&
-            (object->kind == OBJECT_TRIGGER || name_contains(object->sql, "WHERE") || name_contains(object->sql, "json")))
-            clues_gather(survey, sql_tokens(arena, object->sql), &columns, object->kind == OBJECT_TRIGGER && plot->keen);
+            (object->kind == OBJECT_TRIGGER || name_contains(object->sql, "WHERE") ||
+             name_contains(object->sql, "json")))
+            clues_gather(farm, sql_tokens(arena, object->sql), &columns,
+                         object->kind == OBJECT_TRIGGER && plot->keen);
 }
 
-static bool read_assumption(Survey *survey, const Assumption *assumption, Error *error) {
-    Arena *arena = survey->arena;
-    const size_t table = study_old_table(survey->study, assumption->table);
-    if (table == NONE || !survey->plots[table].fields)
+static bool read_assumption(Farm *farm, const Assumption *assumption, Error *error) {
+    Arena *arena = farm->arena;
+    const size_t table = study_old_table(farm->study, assumption->table);
+    if (table == NONE || !farm->plots[table].fields)
         return true;
-    Plot *plot = &survey->plots[table];
+    Plot *plot = &farm->plots[table];
     LateRule late = {.where = sql_tokens(arena, assumption->where)};
-    late.violators = db_prepare(survey->db, string_format(arena, "%s WHERE (%s\n) IS NOT TRUE",
-                                                          table_rows_sql(arena, plot->table), assumption->where));
+    late.violators =
+        db_prepare(farm->db, string_format(arena, "%s WHERE (%s\n) IS NOT TRUE",
+                                           table_rows_sql(arena, plot->table), assumption->where));
     if (!late.violators)
-        return fail_at(error, assumption->file, assumption->line, "the assumption on %s does not compile: %s",
-                       assumption->table, db_message(survey->db));
-    read_condition(survey, plot, late.where, PREDICATE_ASSUMPTION, &late.predicate);
+        return fail_at(error, assumption->file, assumption->line,
+                       "the assumption on %s does not compile: %s", assumption->table,
+                       db_message(farm->db));
+    read_condition(farm, plot, late.where, PREDICATE_ASSUMPTION, &late.predicate);
     PUSH(arena, &plot->late_rules, late);
     return true;
 }
 
-static void read_query(Survey *survey, const char *sql, bool after) {
-    const Study *study = survey->study;
+static void read_query(Farm *farm, const char *sql, bool after) {
+    const Study *study = farm->study;
     Description description;
-    if (!sql || db_describe(after ? study->after_db : study->before_db, survey->arena, sql, &description) != DB_OK)
+    if (!sql || db_describe(after ? study->after_db : study->before_db, farm->arena, sql,
+                            &description) != DB_OK)
         return;
-    const MentionList mentions = study_mentions(survey->arena, study, &description, after);
-    clues_gather(survey, sql_tokens(survey->arena, sql), &mentions, true);
+    const MentionList mentions = study_mentions(farm->arena, study, &description, after);
+    clues_gather(farm, sql_tokens(farm->arena, sql), &mentions, true);
     EACH (const Mention, mention, &mentions)
-        if (survey->plots[mention->table].fields)
-            survey->plots[mention->table].fields[mention->column].keen = true;
+        if (farm->plots[mention->table].fields)
+            farm->plots[mention->table].fields[mention->column].keen = true;
 }
 
 /* What the new home of a column asks of its values. */
-static void read_destination(Survey *survey, const LiveTable *live, size_t to) {
-    const Table *table = schema_table(&survey->study->after, live->name);
+static void read_destination(Farm *farm, const LiveTable *live, size_t to) {
+    const Table *table = schema_table(&farm->study->after, live->name);
     const LiveColumn *column = &live->columns.items[to];
     EACH (const Origin, origin, &column->origins) {
-        Plot *plot = &survey->plots[origin->table];
+        Plot *plot = &farm->plots[origin->table];
         if (!plot->fields)
             continue;
         Field *field = &plot->fields[origin->column];
@@ -135,44 +143,47 @@ static void read_destination(Survey *survey, const LiveTable *live, size_t to) {
         field->keen |= origin->kind != FLOW_COPIED || now->affinity != field->column->affinity;
         /* SQLite lets most primary keys be NULL. That is tried only where the key itself is
          * about to forbid it, since applications rarely write one. */
-        field->nullable |= !field->column->not_null && origin->column != plot->table->rowid_column &&
-                           now->not_null && origin->kind == FLOW_COPIED &&
-                           indexes_contain(&table->primary_key, to) && name_equal(table->name, plot->table->name);
+        field->nullable |=
+            !field->column->not_null && origin->column != plot->table->rowid_column &&
+            now->not_null && origin->kind == FLOW_COPIED &&
+            indexes_contain(&table->primary_key, to) && name_equal(table->name, plot->table->name);
         for (size_t i = 0; i < column->origins.count && origin->kind <= FLOW_FILLED; i++)
-            fields_pair(survey, (Peer){origin->table, origin->column},
+            fields_pair(farm, (Peer){origin->table, origin->column},
                         (Peer){column->origins.items[i].table, column->origins.items[i].column});
     }
 }
 
-static void read_deploy(Survey *survey, const Brief *brief) {
-    const Study *study = survey->study;
+static void read_deploy(Farm *farm, const Brief *brief) {
+    const Study *study = farm->study;
     EACH (const Statement, statement, &study->statements) {
         if (statement->shape.verb != VERB_DROP)
-            clues_gather(survey, statement->shape.all, &statement->mentions, true);
-        clues_gather_seeds(survey, statement);
+            clues_gather(farm, statement->shape.all, &statement->mentions, true);
+        clues_gather_seeds(farm, statement);
     }
     EACH (const LiveTableRef, live, &study->tables)
         for (size_t to = 0; (*live)->name && to < (*live)->columns.count; to++)
-            read_destination(survey, *live, to);
+            read_destination(farm, *live, to);
     EACH (const Rule, rule, &brief->rules) {
-        read_query(survey, rule->before, false);
-        read_query(survey, rule->after, true);
+        read_query(farm, rule->before, false);
+        read_query(farm, rule->after, true);
     }
 }
 
-static bool is_allowed(const Survey *survey, const Plot *plot, const Field *field, Value *row, Value value) {
+static bool is_allowed(const Farm *farm, const Plot *plot, const Field *field, Value *row,
+                       Value value) {
     row[field->position] = value;
     EACH (const Predicate, rule, &plot->rules)
         if (rule->columns.count == 1 && rule->columns.items[0] == field->position &&
-            !predicate_holds(rule, survey->arena, row))
+            !predicate_holds(rule, farm->arena, row))
             return false;
     return true;
 }
 
-static void keep_allowed(const Survey *survey, const Plot *plot, const Field *field, Value *row, ValueList *values) {
+static void keep_allowed(const Farm *farm, const Plot *plot, const Field *field, Value *row,
+                         ValueList *values) {
     size_t kept = 0;
     EACH (const Value, value, values)
-        if (is_allowed(survey, plot, field, row, *value))
+        if (is_allowed(farm, plot, field, row, *value))
             values->items[kept++] = *value;
     values->count = kept;
 }
@@ -180,7 +191,8 @@ static void keep_allowed(const Survey *survey, const Plot *plot, const Field *fi
 /* A value of the same form as `model`, and different for each n. */
 static Value sibling(Arena *arena, Value model, size_t n) {
     if (model.type == VALUE_INTEGER)
-        return value_integer(model.integer < INT64_MAX / 2 ? model.integer + (int64_t)n : model.integer);
+        return value_integer(model.integer < INT64_MAX / 2 ? model.integer + (int64_t)n
+                                                           : model.integer);
     if (model.type == VALUE_REAL)
         return value_real(model.real + (double)n / (n % 2 ? 100 : 2));
     Value copy = value_copy(arena, model);
@@ -199,20 +211,20 @@ static Value sibling(Arena *arena, Value model, size_t n) {
 }
 
 /* Applies the rules that are about this column alone, once, so that rows need no repair. */
-static void confine(const Survey *survey, const Plot *plot, Field *field) {
-    Arena *arena = survey->arena;
+static void confine(const Farm *farm, const Plot *plot, Field *field) {
+    Arena *arena = farm->arena;
     Value *row = NEW_ARRAY(arena, Value, plot->table->columns.count + 1);
-    field->nullable = field->nullable && is_allowed(survey, plot, field, row, (Value){0});
-    keep_allowed(survey, plot, field, row, &field->sought);
-    keep_allowed(survey, plot, field, row, &field->odd);
-    if (is_allowed(survey, plot, field, row, field_plain(arena, field, 1)) &&
-        is_allowed(survey, plot, field, row, field_plain(arena, field, 2)) &&
-        is_allowed(survey, plot, field, row, field_plain(arena, field, ENOUGH_PLAIN)))
+    field->nullable = field->nullable && is_allowed(farm, plot, field, row, (Value){0});
+    keep_allowed(farm, plot, field, row, &field->sought);
+    keep_allowed(farm, plot, field, row, &field->odd);
+    if (is_allowed(farm, plot, field, row, field_plain(arena, field, 1)) &&
+        is_allowed(farm, plot, field, row, field_plain(arena, field, 2)) &&
+        is_allowed(farm, plot, field, row, field_plain(arena, field, ENOUGH_PLAIN)))
         return;
     ValueList allowed = {0};
     for (size_t n = 1; n <= 3; n++)
         values_add(arena, &allowed, field_plain(arena, field, n));
-    keep_allowed(survey, plot, field, row, &allowed);
+    keep_allowed(farm, plot, field, row, &allowed);
     EACH (const Value, value, &field->sought)
         values_add(arena, &allowed, *value);
     EACH (const Value, value, &field->odd)
@@ -220,7 +232,8 @@ static void confine(const Survey *survey, const Plot *plot, Field *field) {
     const size_t models = allowed.count;
     for (size_t n = 1; models && n < ENOUGH_PLAIN && allowed.count < ENOUGH_PLAIN; n++) {
         const Value value = sibling(arena, allowed.items[n % (models < 3 ? models : 3)], n);
-        if (field->domain != DOMAIN_BOOLEAN && field_fits(field, value) && is_allowed(survey, plot, field, row, value))
+        if (field->domain != DOMAIN_BOOLEAN && field_fits(field, value) &&
+            is_allowed(farm, plot, field, row, value))
             values_add(arena, &allowed, value);
     }
     if (allowed.count) {
@@ -229,50 +242,52 @@ static void confine(const Survey *survey, const Plot *plot, Field *field) {
     }
 }
 
-static void stock(const Survey *survey, const SearchTask *task, Plot *plot) {
-    Arena *arena = survey->arena;
+static void stock(const Farm *farm, const SearchTask *task, Plot *plot) {
+    Arena *arena = farm->arena;
     for (size_t c = 0; c < plot->table->columns.count; c++) {
         Field *field = &plot->fields[c];
         bool ruled = false;
         EACH (const Predicate, rule, &plot->rules)
             ruled |= indexes_contain(&rule->columns, c);
         EACH (const ValueHint, hint, &task->hints)
-            if (name_equal(hint->table, plot->table->name) && name_equal(hint->column, field->column->name))
+            if (name_equal(hint->table, plot->table->name) &&
+                name_equal(hint->column, field->column->name))
                 values_add(arena, &field->sought, hint->value);
         Rows usual;
         if (field->column->default_sql && (plot->keen || ruled) && !field->unique &&
-            db_query(survey->db, arena, string_format(arena, "SELECT %s", field->column->default_sql), &usual) == DB_OK &&
+            db_query(farm->db, arena, string_format(arena, "SELECT %s", field->column->default_sql),
+                     &usual) == DB_OK &&
             usual.count && usual.cells.items[0].type != VALUE_NULL)
             values_add(arena, &field->odd, usual.cells.items[0]);
-        field_add_sought(arena, survey->db, field);
+        field_add_sought(arena, farm->db, field);
         if (plot->keen || ruled)
             field_add_edges(arena, field);
         if (ruled)
-            confine(survey, plot, field);
+            confine(farm, plot, field);
         if (field->keen && !field->column->generated)
             PUSH(arena, &plot->keen_columns, c);
     }
 }
 
-bool survey_make(Survey *survey, const SearchTask *task, const Brief *brief, const Slice *slice,
+bool farm_survey(Farm *farm, const SearchTask *task, const Brief *brief, const Slice *slice,
                  Error *error) {
-    const Schema *schema = &survey->study->before;
-    survey->count = schema->tables.count;
-    survey->plots = NEW_ARRAY(survey->arena, Plot, survey->count);
-    for (size_t t = 0; t < survey->count; t++)
-        survey->plots[t] = (Plot){.index = t, .table = &schema->tables.items[t]};
-    for (size_t t = 0; t < survey->count; t++)
-        if (slice->watched[t] && !table_is_index(survey->arena, schema, survey->plots[t].table))
-            lay_out(survey, task, slice, &survey->plots[t]);
-    PUSH(survey->arena, &survey->separators, "");
-    read_deploy(survey, brief);
+    const Schema *schema = &farm->study->before;
+    farm->count = schema->tables.count;
+    farm->plots = NEW_ARRAY(farm->arena, Plot, farm->count);
+    for (size_t t = 0; t < farm->count; t++)
+        farm->plots[t] = (Plot){.index = t, .table = &schema->tables.items[t]};
+    for (size_t t = 0; t < farm->count; t++)
+        if (slice->watched[t] && !table_is_index(farm->arena, schema, farm->plots[t].table))
+            lay_out(farm, task, slice, &farm->plots[t]);
+    PUSH(farm->arena, &farm->separators, "");
+    read_deploy(farm, brief);
     EACH (const Assumption, assumption, &brief->assumptions)
-        if (!read_assumption(survey, assumption, error))
+        if (!read_assumption(farm, assumption, error))
             return false;
-    for (size_t t = 0; t < survey->count; t++)
-        if (survey->plots[t].fillable) {
-            read_constraints(survey, &survey->plots[t]);
-            stock(survey, task, &survey->plots[t]);
+    for (size_t t = 0; t < farm->count; t++)
+        if (farm->plots[t].fillable) {
+            read_constraints(farm, &farm->plots[t]);
+            stock(farm, task, &farm->plots[t]);
         }
     return true;
 }

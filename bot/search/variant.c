@@ -15,10 +15,14 @@ static const char *recased(Arena *arena, const char *text, size_t letters) {
 }
 
 static void vary_text(Arena *arena, size_t variant, Value *one, Value *two) {
-    static const char *const PAIRS[][2] = {
-        {"42", "042"}, {"a b", "a-b"}, {"a b", "ab"}, {"ada@example.com", "ada@example.org"},
-        {"2024-05-06 07:08:09", "2024-05-06 21:30:00"}, {"1.5", "1.50"}, {"a_b", "a b"},
-        {"2024-05-06 07:08:09", "2024-05-06T07:08:09Z"}};
+    static const char *const PAIRS[][2] = {{"42", "042"},
+                                           {"a b", "a-b"},
+                                           {"a b", "ab"},
+                                           {"ada@example.com", "ada@example.org"},
+                                           {"2024-05-06 07:08:09", "2024-05-06 21:30:00"},
+                                           {"1.5", "1.50"},
+                                           {"a_b", "a b"},
+                                           {"2024-05-06 07:08:09", "2024-05-06T07:08:09Z"}};
     const char *text = one->bytes;
     switch (variant) {
     case VARIANT_CAPITAL:
@@ -57,9 +61,13 @@ void field_vary(Arena *arena, const Field *field, size_t variant, Value *one, Va
     } else if (first.type == VALUE_TEXT && field_is_textual(field)) {
         vary_text(arena, variant, &first, &second);
     } else if (first.type == VALUE_REAL) {
-        second = value_real(first.real + (variant % 2 ? 0.25 : field->decimals > 0 ? 0.01 : 0x1p-10));
-    } else if (first.type == VALUE_INTEGER && first.integer > INT64_MIN + 1 && first.integer < INT64_MAX) {
-        second = value_integer(variant % 5 == 4 && !field->is_key ? -first.integer : first.integer + step);
+        second = value_real(first.real + (variant % 2           ? 0.25
+                                          : field->decimals > 0 ? 0.01
+                                                                : 0x1p-10));
+    } else if (first.type == VALUE_INTEGER && first.integer > INT64_MIN + 1 &&
+               first.integer < INT64_MAX) {
+        second = value_integer(variant % 5 == 4 && !field->is_key ? -first.integer
+                                                                  : first.integer + step);
     }
     const bool fits = field_fits(field, first) && field_fits(field, second);
     *one = fits ? first : *one;
@@ -82,6 +90,7 @@ void fields_shift(Arena *arena, const Field *first, const Field *second, const c
     for (size_t i = 0; i < COUNT_OF(cells); i++) {
         const Field *field = i % 2 ? second : first;
         if (field->domain <= DOMAIN_INTEGER && !field->refers)
-            *cells[i] = field->domain == DOMAIN_INTEGER ? value_parse_number(digits[i]) : value_text(digits[i]);
+            *cells[i] = field->domain == DOMAIN_INTEGER ? value_parse_number(digits[i])
+                                                        : value_text(digits[i]);
     }
 }

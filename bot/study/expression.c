@@ -62,7 +62,8 @@ OriginList mentioned_origins(const Tracer *tracer, Span span) {
 /* Whether `rest` selects from anything but stored tables, whose columns then go by other names. */
 static bool is_indirect(const Tracer *tracer, Span with, Span rest) {
     for (const Token *token = rest.begin; token < rest.end; token = span_skip(rest, token))
-        if (token_in(token, "FROM JOIN ,") && (token_is(token + 1, "(") || token_is(token + 2, "(")))
+        if (token_in(token, "FROM JOIN ,") &&
+            (token_is(token + 1, "(") || token_is(token + 2, "(")))
             return true;
     EACH (const Access, read, &tracer->statement->description.accesses)
         if (read->kind == ACCESS_READ && !study_live_table(tracer->study, read->table))
@@ -108,16 +109,17 @@ static void add_defined(const Tracer *tracer, OriginList *origins, Span expressi
 
 static Description describe(const Tracer *tracer, Span with, const char *select) {
     Description description;
-    const char *sql = string_format(tracer->arena, "%s\n%s", span_text(tracer->arena, with), select);
+    const char *sql =
+        string_format(tracer->arena, "%s\n%s", span_text(tracer->arena, with), select);
     if (db_describe(tracer->db, tracer->arena, sql, &description) != DB_OK)
         description = (Description){0};
     return description;
 }
 
 static Description describe_result(const Tracer *tracer, Span with, Span result, const char *rest) {
-    return describe(tracer, with,
-                    string_format(tracer->arena, "SELECT %s\n%s", span_text(tracer->arena, result),
-                                  rest));
+    return describe(
+        tracer, with,
+        string_format(tracer->arena, "SELECT %s\n%s", span_text(tracer->arena, result), rest));
 }
 
 /* The `x` of coalesce(x, ...), or an empty span. */
@@ -190,9 +192,9 @@ ResultOrigins selection_origins(const Tracer *tracer, Span with, const Selection
         return results;
     const Scope scope = {with, selection->rest, span_text(arena, selection->rest),
                          is_indirect(tracer, with, selection->rest)};
-    const Description whole =
-        selection->values ? (Description){0}
-                          : describe(tracer, with, span_text(arena, selection->all));
+    const Description whole = selection->values
+                                  ? (Description){0}
+                                  : describe(tracer, with, span_text(arena, selection->all));
     EACH (const Span, result, &selection->results) {
         const bool star = !span_empty(*result) && token_is(result->end - 1, "*");
         size_t width = 1;
@@ -221,10 +223,10 @@ OriginList assignment_origins(const Tracer *tracer, const Assignment *assignment
                    false};
     scope.rest.begin -= !span_empty(shape->from);
     scope.indirect = is_indirect(tracer, scope.with, scope.rest);
-    const Description value = assignment->shared || shape->verb != VERB_UPDATE
-                                  ? (Description){0}
-                                  : describe_result(tracer, scope.with, assignment->value,
-                                                    scope.rest_sql);
+    const Description value =
+        assignment->shared || shape->verb != VERB_UPDATE
+            ? (Description){0}
+            : describe_result(tracer, scope.with, assignment->value, scope.rest_sql);
     OriginList origins = origins_of(tracer, &scope, assignment->value,
                                     value.origins.count == 1 ? value.origins.items : NULL);
     add_mentioned(tracer, &origins, shape->where);

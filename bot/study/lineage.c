@@ -82,7 +82,8 @@ static void feed_table(const Tracer *tracer, LiveTable *table, const Pending *pe
     }
     EACH (const Origin, filter, &pending->filters)
         origins_merge(tracer->arena, &table->filters, *filter);
-    table->distinct |= span_has(shape->source, "GROUP") || token_is(shape->source.begin + 1, "DISTINCT");
+    table->distinct |=
+        span_has(shape->source, "GROUP") || token_is(shape->source.begin + 1, "DISTINCT");
     table->guarded |= span_has(shape->source, "EXCEPT") ||
                       (span_has(shape->source, "NOT") && span_mentions(shape->source, table->name));
 }

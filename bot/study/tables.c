@@ -3,7 +3,8 @@
 
 LiveTable *tables_add(Arena *arena, Study *study, const char *name, size_t step) {
     LiveTable *table = NEW(arena, LiveTable);
-    *table = (LiveTable){.base_table = NONE, .fed_at = NONE, .emptied_at = NONE, .deleted_at = NONE};
+    *table =
+        (LiveTable){.base_table = NONE, .fed_at = NONE, .emptied_at = NONE, .deleted_at = NONE};
     if (step == NONE)
         table->name = table->first_name = name;
     else
@@ -77,7 +78,7 @@ size_t live_column(const LiveTable *table, const char *name) {
 }
 
 MentionList study_mentions(Arena *arena, const Study *study, const Description *description,
-                            bool after) {
+                           bool after) {
     MentionList mentions = {0};
     EACH (const Access, access, &description->accesses) {
         const size_t old = after ? NONE : study_old_table(study, access->table);

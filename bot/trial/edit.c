@@ -69,7 +69,8 @@ const char *edit_sql(Arena *arena, const Edit *edit) {
     if (edit->kind == EDIT_DELETE)
         return delete_sql(arena, edit->table, edit->seeded);
     return string_format(arena, "%s;\n%s", insert_sql(arena, edit->table, edit->row),
-                         edit->kind == EDIT_VANISH ? delete_sql(arena, edit->table, edit->row) : "");
+                         edit->kind == EDIT_VANISH ? delete_sql(arena, edit->table, edit->row)
+                                                   : "");
 }
 
 const char *edits_sql(Arena *arena, const EditList *edits) {

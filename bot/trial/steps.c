@@ -11,7 +11,9 @@ bool steps_advance(Db *db, Arena *arena, const StepList *steps, Progress *progre
                    StepFailure *failure) {
     const size_t index = progress->next++;
     const Step *step = &steps->items[index];
+    db_apply_limits(db, true);
     const DbStatus status = step->kind == STEP_REFUSED ? DB_FAILED : db_run(db, step->sql);
+    db_apply_limits(db, false);
     if (status == DB_OK) {
         if (is_write(step))
             progress->written = step->file;

@@ -83,6 +83,9 @@ typedef struct {
     LIST(AppFunction) functions;
     LIST(AppCollation) collations;
     StringList extensions; /* native code: from trusted settings only */
+    struct {
+        int columns, compound_terms, trigger_depth, like_pattern; /* 0 leaves SQLite's own */
+    } limits;                                                     /* of the steps alone */
 } Driver;
 
 typedef enum {
@@ -118,6 +121,8 @@ bool db_in_transaction(const Db *db);
 /* Rows that the last INSERT, UPDATE or DELETE changed itself, triggers and cascades aside. */
 size_t db_changes(const Db *db);
 int64_t db_last_rowid(const Db *db);
+/* Switches the driver's limits on or off. */
+void db_apply_limits(Db *db, bool apply);
 /* Takes effect outside a transaction only. */
 void db_enforce_foreign_keys(Db *db, bool enforce);
 bool db_enforces_foreign_keys(const Db *db);

@@ -2,9 +2,9 @@
 #ifndef SQLWITNESS_JUDGE_H
 #define SQLWITNESS_JUDGE_H
 
-#include "sqlwitness/study.h"
 #include "sqlwitness/finding.h"
 #include "sqlwitness/rule.h"
+#include "sqlwitness/study.h"
 
 /* What to judge. All that it points to must outlive the judge. */
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct Fault Fault;
 struct Fault {
     FindingKind kind;
     const char *subject;
-    const char *variant; /* tells faults of one kind and subject apart, or NULL */
+    const char *variant;                  /* tells faults of one kind and subject apart, or NULL */
     size_t table, row, other_row, column; /* before the deploy */
     size_t detail;                        /* for `explain` */
     void (*explain)(Hearing *hearing, const Fault *fault, Finding *finding);

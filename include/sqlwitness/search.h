@@ -47,9 +47,9 @@ typedef struct {
     GapList gaps;
     /* The error of a deploy that fails even with no rows added, or NULL. */
     const char *empty_failure;
-    StringList tables;    /* that got rows */
-    size_t databases;     /* tried */
-    size_t rows;          /* in all of them */
+    StringList tables;  /* that got rows */
+    size_t databases;   /* tried */
+    size_t rows;        /* in all of them */
     DataFlowList flows; /* of the tables that the deploy changes */
 } SearchResult;
 

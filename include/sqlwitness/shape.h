@@ -49,6 +49,7 @@ typedef struct {
 
 Shape shape_read(Arena *arena, const char *sql);
 Shape shape_of_tokens(Arena *arena, Span all);
+bool shape_turns_on(const Shape *pragma);
 
 /* One SELECT, or one row of VALUES. */
 typedef struct {

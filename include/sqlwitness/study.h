@@ -40,19 +40,19 @@ typedef struct {
 
 /* A table at any time in the deploy, or the rows that one DELETE ... WHERE removes from it. */
 typedef struct {
-    const char *name;        /* at the end, or NULL */
-    const char *first_name;  /* before the deploy, or NULL */
+    const char *name;       /* at the end, or NULL */
+    const char *first_name; /* before the deploy, or NULL */
     LIST(Naming) namings;
-    size_t base_table;       /* the old table that it still is, or NONE */
+    size_t base_table; /* the old table that it still is, or NONE */
     LIST(LiveColumn) columns;
-    OriginList filters;      /* old columns that decide which rows it gets */
-    IndexList sources;       /* old tables whose rows it held at some time */
-    size_t feeds;            /* the selections and VALUES that were inserted into it */
-    size_t fed_at;           /* the last step that inserted a selection, or NONE */
-    size_t emptied_at;       /* a DELETE without WHERE, or NONE */
-    size_t deleted_at;       /* where it stands for deleted rows: that DELETE. Otherwise NONE */
-    bool distinct;           /* a feed groups its rows */
-    bool guarded;            /* a feed leaves out rows that exist already */
+    OriginList filters; /* old columns that decide which rows it gets */
+    IndexList sources;  /* old tables whose rows it held at some time */
+    size_t feeds;       /* the selections and VALUES that were inserted into it */
+    size_t fed_at;      /* the last step that inserted a selection, or NONE */
+    size_t emptied_at;  /* a DELETE without WHERE, or NONE */
+    size_t deleted_at;  /* where it stands for deleted rows: that DELETE. Otherwise NONE */
+    bool distinct;      /* a feed groups its rows */
+    bool guarded;       /* a feed leaves out rows that exist already */
     bool written_by_trigger;
 } LiveTable;
 
@@ -71,7 +71,7 @@ typedef struct {
     Shape shape;
     Description description;
     MentionList mentions;
-    LiveTable *target; /* the table that it names, or NULL */
+    LiveTable *target;                 /* the table that it names, or NULL */
     bool foreign_keys, in_transaction; /* as it starts */
 } Statement;
 
@@ -114,6 +114,6 @@ const char *live_name_at(const LiveTable *table, size_t step);
 size_t live_column(const LiveTable *table, const char *name);
 /* The names in a query that stand for old columns, as it runs before or after the deploy. */
 MentionList study_mentions(Arena *arena, const Study *study, const Description *description,
-                            bool after);
+                           bool after);
 
 #endif

@@ -1,0 +1,91 @@
+#include "mutator.h"
+
+static const char *const NAMES[MUTATION_COUNT] = {
+    [MUTATION_COLUMN_DROPPED] = "column-dropped",
+    [MUTATION_COLUMNS_SWAPPED] = "columns-swapped",
+    [MUTATION_OR_IGNORE] = "or-ignore",
+    [MUTATION_FILTER] = "filter",
+    [MUTATION_INNER_JOIN] = "inner-join",
+    [MUTATION_UNION] = "union",
+    [MUTATION_OBJECT_FORGOTTEN] = "object-forgotten",
+    [MUTATION_PRAGMA_REMOVED] = "pragma-removed",
+    [MUTATION_CONSTANT] = "constant",
+    [MUTATION_OPERATOR] = "operator",
+    [MUTATION_WHERE_DROPPED] = "where-dropped",
+    [MUTATION_CASE_ARM_DROPPED] = "case-arm-dropped",
+    [MUTATION_UNIT] = "unit",
+};
+
+const char *mutation_name(Mutation mutation) {
+    return NAMES[mutation];
+}
+
+static bool runs_on_base(const Arm *arm, Arena *arena, const StepList *steps) {
+    Error error;
+    StepFailure failure;
+    Db *db = db_open(arm->driver, &arm->base, &error);
+    const bool runs = db && steps_run(db, arena, steps, &failure);
+    db_close(db);
+    return runs;
+}
+
+void mutant_add(Mutator *mutator, Mutation mutation, const char *change,
+                const Replacement *replacements, size_t count) {
+    Arena *arena = mutator->arena;
+    const Arm *arm = mutator->study->arm;
+    const char *copied = mutator->statement->step->sql;
+    Text sql = {.arena = arena};
+    for (size_t i = 0; i < count; i++) {
+        const Span span = replacements[i].span;
+        text_add_bytes(&sql, copied, (size_t)(span.begin->start - copied));
+        text_add(&sql, replacements[i].text);
+        copied = span_empty(span) ? span.begin->start : span.end[-1].start + span.end[-1].size;
+    }
+    text_add(&sql, copied);
+    const size_t size = arm->steps.count;
+    const StepList steps = {arena_clone(arena, arm->steps.items, size, size, sizeof(Step)), size,
+                            size};
+    steps.items[mutator->step].sql = text_string(&sql);
+    if (runs_on_base(arm, arena, &steps))
+        PUSH(arena, &mutator->mutants, (Mutant){mutation, mutator->step, change, steps});
+}
+
+void mutant_replace(Mutator *mutator, Mutation mutation, const char *change, Span span,
+                    const char *text) {
+    mutant_add(mutator, mutation, change, &(Replacement){span, text}, 1);
+}
+
+/* Leaving a statement out keeps the numbering of the steps. */
+static void mutate_omission(Mutator *mutator) {
+    Arena *arena = mutator->arena;
+    const Shape *shape = &mutator->statement->shape;
+    if (shape->verb == VERB_CREATE &&
+        (shape->object == OBJECT_INDEX || shape->object == OBJECT_TRIGGER) &&
+        schema_object(&mutator->study->before, shape->object, shape->name))
+        mutant_replace(
+            mutator, MUTATION_OBJECT_FORGOTTEN,
+            string_format(arena, "does not create %s again", as_code(arena, shape->name)),
+            shape->all, "SELECT 1");
+    if (shape->verb == VERB_PRAGMA && name_equal(shape->name, "foreign_keys") &&
+        !shape_turns_on(shape))
+        mutant_replace(mutator, MUTATION_PRAGMA_REMOVED, "leaves foreign keys on", shape->all,
+                       "SELECT 1");
+}
+
+MutantList mutants_make(Arena *arena, const Arm *arm) {
+    Study study;
+    Error error;
+    Mutator mutator = {.arena = arena, .study = &study};
+    const bool studied = study_open(arena, arm, &study, &error) && !study.failed;
+    for (size_t step = 0; studied && step < study.statements.count; step++) {
+        mutator.step = step;
+        mutator.statement = &study.statements.items[step];
+        if (mutator.statement->step->kind != STEP_STATEMENT)
+            continue;
+        mutate_omission(&mutator);
+        mutate_copy(&mutator);
+        mutate_logic(&mutator);
+    }
+    study_close(&study);
+    return mutator.mutants;
+}

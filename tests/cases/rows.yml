@@ -1,0 +1,154 @@
+# Each case: a schema, a migration, what it must find (with the rows of a smallest witness), and
+# replacements that correct it. Without `finds` the migration is correct as it stands.
+- name: rebuild-cascades-inside-a-transaction
+  schema: |
+    CREATE TABLE users (id INTEGER PRIMARY KEY, email TEXT NOT NULL);
+    CREATE TABLE orders (id INTEGER PRIMARY KEY, user_id INTEGER NOT NULL REFERENCES users ON DELETE CASCADE);
+    CREATE TABLE lines (order_id INTEGER NOT NULL REFERENCES orders ON DELETE CASCADE, sku TEXT NOT NULL,
+      PRIMARY KEY (order_id, sku)) WITHOUT ROWID;
+    CREATE TABLE notes (id INTEGER PRIMARY KEY, author INTEGER REFERENCES users ON DELETE SET NULL);
+  migration: |
+    PRAGMA foreign_keys=OFF;
+    CREATE TABLE new_users (id INTEGER PRIMARY KEY, email TEXT);
+    INSERT INTO new_users SELECT id, email FROM users;
+    DROP TABLE users;
+    ALTER TABLE new_users RENAME TO users;
+  finds: {"rows-lost:orders": 2, "rows-lost:lines": 3, "values-changed:notes.author": 2}
+  line: 4
+  fix: {"PRAGMA foreign_keys=OFF;": "COMMIT; PRAGMA foreign_keys=OFF; BEGIN;"}
+- name: abort-does-not-hide-a-loss
+  schema: |
+    CREATE TABLE teams (id INTEGER PRIMARY KEY, name TEXT, motto TEXT);
+    CREATE TABLE players (id INTEGER PRIMARY KEY, team INTEGER NOT NULL REFERENCES teams ON DELETE CASCADE);
+    CREATE TABLE fines (id INTEGER PRIMARY KEY, team INTEGER NOT NULL REFERENCES teams);
+  migration: |
+    CREATE TABLE t (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, motto TEXT);
+    INSERT INTO t SELECT * FROM teams;
+    DROP TABLE teams;
+    ALTER TABLE t RENAME TO teams;
+  finds: {"rows-lost:players": 2, "migration-fails:teams.name": 1, "migration-fails:teams": 2}
+- name: rebuild-cascades-through-a-self-reference
+  schema: CREATE TABLE folders (id INTEGER PRIMARY KEY, parent INTEGER REFERENCES folders ON DELETE CASCADE, name TEXT);
+  migration: |
+    CREATE TABLE f (id INTEGER PRIMARY KEY, parent INTEGER REFERENCES folders ON DELETE CASCADE, name TEXT DEFAULT '');
+    INSERT INTO f SELECT * FROM folders;
+    DROP TABLE folders;
+    ALTER TABLE f RENAME TO folders;
+  finds: {"rows-lost:folders": 1}
+  fix: {"REFERENCES folders": "REFERENCES f"}
+- name: stated-delete-cascades-within-its-table
+  schema: CREATE TABLE posts (id INTEGER PRIMARY KEY, reply_to INTEGER REFERENCES posts ON DELETE CASCADE, spam BOOLEAN NOT NULL);
+  migration: DELETE FROM posts WHERE spam;
+  finds: {"rows-lost:posts": 2}
+  fix: {"DELETE FROM": "UPDATE posts SET reply_to = NULL WHERE reply_to IN (SELECT id FROM posts WHERE spam); DELETE FROM"}
+- name: union-merges-equal-rows
+  schema: |
+    CREATE TABLE cash (day TEXT NOT NULL, cents INTEGER NOT NULL);
+    CREATE TABLE card (day TEXT NOT NULL, cents INTEGER NOT NULL);
+  migration: |
+    CREATE TABLE sales (day TEXT NOT NULL, cents INTEGER NOT NULL);
+    INSERT INTO sales SELECT day, cents FROM cash UNION SELECT day, cents FROM card;
+    DROP TABLE cash; DROP TABLE card;
+  finds: {"rows-lost:cash": 2, "rows-lost:card": 2}
+  fix: {UNION: UNION ALL}
+- name: merge-ignores-colliding-ids
+  schema: |
+    CREATE TABLE staff (id INTEGER PRIMARY KEY, name TEXT NOT NULL, phone TEXT);
+    CREATE TABLE temps (id INTEGER PRIMARY KEY, name TEXT NOT NULL, phone TEXT);
+  migration: |
+    INSERT OR IGNORE INTO staff (id, name, phone) SELECT id, name, phone FROM temps;
+    DROP TABLE temps;
+  finds: {"rows-lost:temps": 2}
+  fix: {"(id, name, phone) SELECT id,": "(name, phone) SELECT"}
+- name: or-ignore-skips-a-failed-check
+  schema: CREATE TABLE stock (id INTEGER PRIMARY KEY, count INTEGER NOT NULL);
+  migration: |
+    CREATE TABLE s (id INTEGER PRIMARY KEY, count INTEGER NOT NULL CHECK (count >= 0));
+    INSERT OR IGNORE INTO s SELECT id, count FROM stock;
+    DROP TABLE stock; ALTER TABLE s RENAME TO stock;
+  finds: {"rows-lost:stock": 1}
+  fix: {"id, count FROM": "id, max(count, 0) FROM"}
+- name: replace-of-a-parent-cascades
+  schema: |
+    CREATE TABLE plans (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+    CREATE TABLE seats (id INTEGER PRIMARY KEY, plan_id INTEGER NOT NULL REFERENCES plans ON DELETE CASCADE);
+    INSERT INTO plans VALUES (1, 'free');
+  migration: INSERT OR REPLACE INTO plans SELECT id, name FROM plans WHERE id = 1;
+  finds: {"rows-lost:seats": 2}
+  fix: {OR REPLACE: OR IGNORE}
+- name: update-or-replace-removes-a-twin
+  schema: CREATE TABLE tags (id INTEGER PRIMARY KEY, label TEXT NOT NULL UNIQUE);
+  migration: UPDATE OR REPLACE tags SET label = trim(label);
+  finds: {"rows-lost:tags": 2}
+  fix: {OR REPLACE: OR IGNORE}
+- name: filter-needs-five-things-at-once
+  schema: |
+    CREATE TABLE jobs (id INTEGER PRIMARY KEY, queue TEXT NOT NULL, state TEXT NOT NULL, tries INTEGER NOT NULL,
+      owner TEXT, payload TEXT NOT NULL);
+  migration: |
+    CREATE TABLE j AS SELECT * FROM jobs WHERE id NOT IN (SELECT id FROM jobs WHERE queue = 'mail' AND state = 'stuck'
+      AND tries > 4711 AND owner IS NULL AND payload LIKE 'v1:%');
+    DROP TABLE jobs; ALTER TABLE j RENAME TO jobs;
+  finds: {"rows-lost:jobs": 1}
+- name: restore-without-a-cascade-duplicates
+  foreign_keys: "off"
+  schema: |
+    CREATE TABLE pages (id INTEGER PRIMARY KEY, title TEXT);
+    CREATE TABLE visits (page INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE, at TEXT);
+  migration: |
+    CREATE TABLE saved AS SELECT * FROM visits;
+    CREATE TABLE p (id INTEGER PRIMARY KEY, title TEXT DEFAULT '');
+    INSERT INTO p SELECT * FROM pages; DROP TABLE pages; ALTER TABLE p RENAME TO pages;
+    INSERT INTO visits SELECT * FROM saved;
+    DROP TABLE saved;
+  finds: {"rows-duplicated:visits": 2}
+  line: 4
+  fix: {"INSERT INTO visits": "DELETE FROM visits; INSERT INTO visits"}
+- name: rows-saved-and-restored
+  schema: |
+    CREATE TABLE pages (id INTEGER PRIMARY KEY, title TEXT);
+    CREATE TABLE visits (page INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE, at TEXT);
+    CREATE TABLE pins (id TEXT PRIMARY KEY, page INTEGER REFERENCES pages ON DELETE SET NULL);
+  migration: |
+    CREATE TEMP TABLE saved AS SELECT * FROM visits;
+    CREATE TEMP TABLE links AS SELECT id, page FROM pins;
+    CREATE TABLE p (id INTEGER PRIMARY KEY, title TEXT DEFAULT '');
+    INSERT INTO p SELECT * FROM pages; DROP TABLE pages; ALTER TABLE p RENAME TO pages;
+    INSERT INTO visits SELECT * FROM saved;
+    UPDATE pins SET page = (SELECT page FROM links WHERE links.id = pins.id);
+- name: rows-archived-by-a-trigger
+  schema: |
+    CREATE TABLE carts (id INTEGER PRIMARY KEY, stale BOOLEAN NOT NULL);
+    CREATE TABLE items (id INTEGER PRIMARY KEY, cart INTEGER NOT NULL REFERENCES carts ON DELETE CASCADE, sku TEXT);
+    CREATE TABLE old_items (id INTEGER, cart INTEGER, sku TEXT);
+    CREATE TRIGGER keep AFTER DELETE ON items BEGIN INSERT INTO old_items VALUES (old.id, old.cart, old.sku); END;
+  migration: DELETE FROM carts WHERE stale;
+- name: table-split-by-kind
+  schema: |
+    CREATE TABLE payments (id INTEGER PRIMARY KEY, kind TEXT NOT NULL CHECK (kind IN ('card', 'bank')), cents INTEGER NOT NULL,
+      last4 TEXT, iban TEXT, CHECK ((kind = 'card' AND last4 NOT NULL AND iban IS NULL) OR (kind = 'bank' AND iban NOT NULL AND last4 IS NULL)));
+  migration: |
+    CREATE TABLE card_payments (id INTEGER PRIMARY KEY, cents INTEGER NOT NULL, last4 TEXT NOT NULL);
+    CREATE TABLE bank_payments (id INTEGER PRIMARY KEY, cents INTEGER NOT NULL, iban TEXT NOT NULL);
+    INSERT INTO card_payments SELECT id, cents, last4 FROM payments WHERE kind = 'card';
+    INSERT INTO bank_payments SELECT id, cents, iban FROM payments WHERE kind = 'bank';
+    DROP TABLE payments;
+- name: tables-merged-one-to-one
+  schema: |
+    CREATE TABLE users (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+    CREATE TABLE profiles (user_id INTEGER PRIMARY KEY REFERENCES users, bio TEXT, theme TEXT NOT NULL);
+  migration: |
+    ALTER TABLE users ADD COLUMN bio TEXT; ALTER TABLE users ADD COLUMN theme TEXT;
+    UPDATE users SET bio = p.bio, theme = p.theme FROM profiles AS p WHERE p.user_id = users.id;
+    DROP TABLE profiles;
+- name: duplicates-collapse-into-a-new-key
+  schema: CREATE TABLE likes (post INTEGER NOT NULL, person INTEGER NOT NULL);
+  migration: |
+    CREATE TABLE l (post INTEGER NOT NULL, person INTEGER NOT NULL, PRIMARY KEY (post, person));
+    INSERT INTO l SELECT DISTINCT post, person FROM likes;
+    DROP TABLE likes; ALTER TABLE l RENAME TO likes;
+- name: key-update-cascades-as-declared
+  schema: |
+    CREATE TABLE countries (code TEXT NOT NULL PRIMARY KEY COLLATE NOCASE, name TEXT);
+    CREATE TABLE visas (country TEXT NOT NULL REFERENCES countries ON UPDATE CASCADE, kind TEXT NOT NULL, PRIMARY KEY (country, kind));
+  migration: UPDATE countries SET code = 'x' || code WHERE code GLOB '[0-9]*' AND 'x' || code NOT IN (SELECT code FROM countries);

@@ -1,0 +1,163 @@
+- name: copy-leaves-out-a-column
+  schema: CREATE TABLE books (id INTEGER PRIMARY KEY, title TEXT NOT NULL, stars INTEGER NOT NULL DEFAULT 0);
+  migration: |
+    CREATE TABLE b (id INTEGER PRIMARY KEY, title TEXT, stars INTEGER NOT NULL DEFAULT 0);
+    INSERT INTO b (id, title) SELECT id, title FROM books;
+    DROP TABLE books; ALTER TABLE b RENAME TO books;
+  finds: {"values-changed:books.stars": 1}
+  line: 2
+  fix: {"id, title": "id, title, stars"}
+- name: star-copy-shifts-columns
+  schema: |
+    CREATE TABLE cars (id INTEGER PRIMARY KEY, make TEXT);
+    ALTER TABLE cars ADD COLUMN plate TEXT;
+  migration: |
+    CREATE TABLE c (id INTEGER PRIMARY KEY, make TEXT, model TEXT, plate TEXT);
+    INSERT INTO c SELECT *, NULL FROM cars;
+    DROP TABLE cars; ALTER TABLE c RENAME TO cars;
+  finds: {"values-changed:cars.plate": 1}
+  fix: {"*, NULL": "id, make, NULL, plate"}
+- name: large-integer-rounded-by-real
+  schema: CREATE TABLE messages (id INTEGER PRIMARY KEY, remote_id INTEGER NOT NULL);
+  migration: |
+    CREATE TABLE m (id INTEGER PRIMARY KEY, remote_id REAL NOT NULL);
+    INSERT INTO m SELECT * FROM messages; DROP TABLE messages; ALTER TABLE m RENAME TO messages;
+  finds: {"values-changed:messages.remote_id": 1}
+  fix: {REAL: TEXT}
+- name: date-function-nulls-other-formats
+  schema: CREATE TABLE events (id INTEGER PRIMARY KEY, day TEXT);
+  migration: UPDATE events SET day = date(day);
+  finds: {"values-changed:events.day": 1}
+  fix: {"date(day)": "coalesce(date(day), day)"}
+- name: declared-dates-convert
+  schema: CREATE TABLE events (id INTEGER PRIMARY KEY, at DATETIME NOT NULL, seen TEXT DEFAULT CURRENT_TIMESTAMP);
+  migration: |
+    ALTER TABLE events ADD COLUMN epoch INTEGER;
+    UPDATE events SET epoch = strftime('%s', at), seen = strftime('%Y-%m-%dT%H:%M:%SZ', seen);
+    ALTER TABLE events DROP COLUMN at;
+- name: renumbered-parents-adopt-other-children
+  foreign_keys: "off"
+  schema: |
+    CREATE TABLE artists (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+    CREATE TABLE songs (id INTEGER PRIMARY KEY, artist INTEGER NOT NULL REFERENCES artists);
+  migration: |
+    CREATE TABLE a (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+    INSERT INTO a SELECT row_number() OVER (ORDER BY name, id), name FROM artists;
+    DROP TABLE artists; ALTER TABLE a RENAME TO artists;
+  finds: {"references-broken:songs.artist": 2}
+  fix: {"row_number() OVER (ORDER BY name, id)": id}
+- name: delete-with-foreign-keys-off-leaves-orphans
+  foreign_keys: "off"
+  schema: |
+    CREATE TABLE rooms (id INTEGER PRIMARY KEY, closed_on TEXT);
+    CREATE TABLE desks (id INTEGER PRIMARY KEY, room INTEGER NOT NULL REFERENCES rooms ON DELETE CASCADE);
+  migration: DELETE FROM rooms WHERE closed_on < '2020';
+  finds: {"references-broken:desks.room": 2}
+  fix: {"DELETE FROM": "DELETE FROM desks WHERE room IN (SELECT id FROM rooms WHERE closed_on < '2020'); DELETE FROM"}
+- name: plain-drops
+  schema: |
+    CREATE TABLE users (id INTEGER PRIMARY KEY, fax TEXT, upper_fax TEXT AS (upper(id)));
+    CREATE TABLE logs (line TEXT);
+    CREATE TABLE cache (key TEXT);
+  migration: |
+    ALTER TABLE users DROP COLUMN fax; ALTER TABLE users DROP COLUMN upper_fax;
+    DROP TABLE logs;
+    DELETE FROM cache;
+  finds: {"data-dropped:users.fax": 1, "data-dropped:logs": 1, "data-dropped:cache": 1}
+- name: conversion-merges-values
+  schema: CREATE TABLE tasks (id INTEGER PRIMARY KEY, state TEXT NOT NULL CHECK (state IN ('open', 'done', 'dropped')));
+  migration: |
+    ALTER TABLE tasks ADD COLUMN stage INTEGER;
+    UPDATE tasks SET stage = CASE state WHEN 'open' THEN 0 ELSE 1 END;
+    CREATE TABLE t AS SELECT id, stage FROM tasks; DROP TABLE tasks; ALTER TABLE t RENAME TO tasks;
+  finds: {"data-dropped:tasks.state": 2}
+  fix: {"ELSE 1": "WHEN 'done' THEN 1 ELSE 2"}
+- name: move-keeps-one-of-many
+  schema: |
+    CREATE TABLE people (id INTEGER PRIMARY KEY);
+    CREATE TABLE phones (id INTEGER PRIMARY KEY, person INTEGER NOT NULL REFERENCES people, number TEXT NOT NULL);
+  migration: |
+    ALTER TABLE people ADD COLUMN phone TEXT;
+    UPDATE people SET phone = (SELECT number FROM phones WHERE person = people.id);
+    DROP TABLE phones;
+  finds: {"data-dropped:phones.number": 3}
+  fix: {"SELECT number": "SELECT json_group_array(number)"}
+- name: move-filters-values-out
+  schema: CREATE TABLE shops (id INTEGER PRIMARY KEY, site TEXT);
+  migration: |
+    CREATE TABLE sites (shop INTEGER PRIMARY KEY REFERENCES shops, url TEXT NOT NULL);
+    INSERT INTO sites SELECT id, site FROM shops WHERE site LIKE 'https://%';
+    ALTER TABLE shops DROP COLUMN site;
+  finds: {"data-dropped:shops.site": 1}
+  fix: {"site LIKE 'https://%'": "site <> ''"}
+- name: lookup-table-folds-case
+  schema: CREATE TABLE wines (id INTEGER PRIMARY KEY, grape TEXT NOT NULL);
+  migration: |
+    CREATE TABLE grapes (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE COLLATE NOCASE);
+    INSERT OR IGNORE INTO grapes (name) SELECT DISTINCT grape FROM wines;
+    ALTER TABLE wines ADD COLUMN grape_id INTEGER REFERENCES grapes;
+    UPDATE wines SET grape_id = (SELECT id FROM grapes WHERE name = wines.grape);
+    ALTER TABLE wines DROP COLUMN grape;
+  finds: {"data-dropped:wines.grape": 2}
+  fix: {" COLLATE NOCASE": ""}
+- name: lookup-by-join-in-a-rebuild
+  schema: CREATE TABLE wines (id INTEGER PRIMARY KEY, name TEXT, grape TEXT);
+  migration: |
+    CREATE TABLE grapes (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+    INSERT INTO grapes (name) SELECT DISTINCT grape FROM wines WHERE grape NOT NULL;
+    CREATE TABLE w (id INTEGER PRIMARY KEY, name TEXT, grape_id INTEGER REFERENCES grapes);
+    INSERT INTO w SELECT x.id, x.name, g.id FROM wines x LEFT JOIN grapes g ON g.name = x.grape;
+    DROP TABLE wines; ALTER TABLE w RENAME TO wines;
+- name: flag-becomes-membership
+  schema: CREATE TABLE users (id INTEGER PRIMARY KEY, admin BOOLEAN NOT NULL DEFAULT 0, gone BOOLEAN NOT NULL);
+  migration: |
+    CREATE TABLE admins (user_id INTEGER PRIMARY KEY REFERENCES users);
+    INSERT INTO admins SELECT id FROM users WHERE admin = 1;
+    ALTER TABLE users ADD COLUMN gone_at TEXT;
+    UPDATE users SET gone_at = CURRENT_TIMESTAMP WHERE gone;
+    ALTER TABLE users DROP COLUMN admin; ALTER TABLE users DROP COLUMN gone;
+- name: columns-joined-and-pivoted
+  schema: CREATE TABLE people (id INTEGER PRIMARY KEY, first TEXT NOT NULL, last TEXT NOT NULL, home TEXT, work TEXT);
+  migration: |
+    CREATE TABLE phones (person INTEGER NOT NULL, kind TEXT NOT NULL, number TEXT NOT NULL);
+    INSERT INTO phones SELECT id, 'home', home FROM people WHERE home NOT NULL
+      UNION ALL SELECT id, 'work', work FROM people WHERE work NOT NULL;
+    CREATE TABLE p (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+    INSERT INTO p SELECT id, first || ' ' || last FROM people;
+    DROP TABLE people; ALTER TABLE p RENAME TO people;
+- name: concatenation-with-null
+  schema: CREATE TABLE people (id INTEGER PRIMARY KEY, first TEXT NOT NULL, last TEXT);
+  migration: |
+    ALTER TABLE people ADD COLUMN name TEXT;
+    UPDATE people SET name = first || ' ' || last;
+    ALTER TABLE people DROP COLUMN first;
+  finds: {"data-dropped:people.first": 1}
+  fix: {"' ' || last": "coalesce(' ' || last, '')"}
+- name: list-exploded-into-rows
+  schema: CREATE TABLE notes (id INTEGER PRIMARY KEY, tags TEXT NOT NULL DEFAULT '[]');
+  migration: |
+    CREATE TABLE tags (note INTEGER NOT NULL REFERENCES notes, position INTEGER NOT NULL, tag TEXT);
+    INSERT INTO tags SELECT n.id, j.key, j.value FROM notes AS n, json_each(n.tags) AS j;
+    ALTER TABLE notes DROP COLUMN tags;
+- name: conversion-through-a-common-table-expression
+  schema: CREATE TABLE users (id INTEGER PRIMARY KEY, email TEXT NOT NULL, note TEXT);
+  migration: |
+    CREATE TABLE u (id INTEGER PRIMARY KEY, email TEXT NOT NULL, remark TEXT NOT NULL);
+    WITH clean AS (SELECT id, lower(email) AS folded, note FROM users)
+    INSERT INTO u SELECT id, folded, coalesce(note, '') FROM clean;
+    DROP TABLE users; ALTER TABLE u RENAME TO users;
+- name: renames-in-place
+  schema: |
+    CREATE TABLE a (id INTEGER PRIMARY KEY, x TEXT, y TEXT);
+    CREATE TABLE b (id INTEGER PRIMARY KEY, a_id INTEGER REFERENCES a ON DELETE CASCADE);
+    CREATE INDEX a_x ON a (x);
+  migration: |
+    ALTER TABLE a RENAME COLUMN x TO z; ALTER TABLE a RENAME COLUMN y TO x; ALTER TABLE a RENAME COLUMN z TO y;
+    ALTER TABLE a RENAME TO c;
+    CREATE TABLE a (id INTEGER PRIMARY KEY, x TEXT);
+- name: random-keys-and-now
+  schema: CREATE TABLE files (id INTEGER PRIMARY KEY, name TEXT);
+  migration: |
+    ALTER TABLE files ADD COLUMN token TEXT; ALTER TABLE files ADD COLUMN stamped TEXT;
+    UPDATE files SET token = lower(hex(randomblob(16))), stamped = datetime('now');
+    CREATE UNIQUE INDEX files_token ON files (token);
