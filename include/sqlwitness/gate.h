@@ -5,22 +5,18 @@
 #ifndef SQLWITNESS_GATE_H
 #define SQLWITNESS_GATE_H
 
+#include "sqlwitness/contract.h"
 #include "sqlwitness/report.h"
 #include "sqlwitness/settings.h"
 
-typedef struct {
-    const char *path;     /* as findings name it */
-    const char *text;     /* as stored: decisions and approvals are bound to it */
-    const char *database; /* the folder of its history */
-    const char *merged;   /* its text at the base, or NULL where the pull request adds it */
-} GateMigration;
+typedef MigrationFile GateMigration;
 
 typedef struct {
     Tree *base, *head;        /* both NULL without git; the same tree where nothing is compared */
     StringList promise_files; /* on disk, and approved for this run */
     const Settings *settings; /* the base's, for owners; or NULL */
     /* Every migration at the head, whether or not this run checks it; each history in order. */
-    LIST(GateMigration) migrations;
+    MigrationFiles migrations;
     const char *schema; /* SQL that stands before the migrations, or NULL */
 } GateSources;
 

@@ -1,0 +1,115 @@
+/* Whether a promise's SQL fits a schema, and what was meant where it doesn't. */
+#include "private.h"
+
+#include "sqlwitness/nearest.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+enum { SLIP = 2 };
+
+/* SQLite may read "name" as a string, and never `name`. */
+static const char *with_backticks(Arena *arena, const char *sql) {
+    Text text = {.arena = arena};
+    const Span span = sql_tokens(arena, sql);
+    for (const Token *token = span.begin; token < span.end; token++) {
+        if (*token->start != '"' || memchr(token->start, '`', token->size))
+            continue;
+        text_add_bytes(&text, sql, (size_t)(token->start - sql));
+        text_format(&text, "`%s`", token_value(arena, token));
+        sql = token->start + token->size;
+    }
+    text_add(&text, sql);
+    return text_string(&text);
+}
+
+static bool in_word(char byte) {
+    return isalnum((unsigned char)byte) || byte == '_';
+}
+
+/* The first line of the promise that holds the word, its sentence and comments aside; or 0. */
+static int line_of(const char *text, const char *word) {
+    const size_t size = strlen(word);
+    for (int line = 1; *text; line++) {
+        const char *end = text + strcspn(text, "\n");
+        const bool prose = string_starts(text, "promise:") || text[strspn(text, " ")] == '#';
+        for (const char *at = text; !prose && at < end; at++)
+            if (strncasecmp(at, word, size) == 0 && !in_word(at[size]) && at[size] != ':' &&
+                (at == text || !in_word(at[-1])))
+                return line;
+        text = end + (*end != '\0');
+    }
+    return 0;
+}
+
+static StringList candidates(Db *db, Arena *arena, const char *sql, bool columns) {
+    StringList names = {0};
+    Schema schema = {0};
+    Error ignored;
+    if (!schema_read(db, arena, &schema, &ignored))
+        return names;
+    if (!columns) {
+        EACH (const SchemaObject, object, &schema.objects)
+            if (object->kind == OBJECT_TABLE || object->kind == OBJECT_VIEW)
+                PUSH(arena, &names, object->name);
+        return names;
+    }
+    const Span span = sql_tokens(arena, sql);
+    EACH (const Table, table, &schema.tables)
+        if (span_mentions(span, table->name))
+            EACH (const Column, column, &table->columns)
+                names_add(arena, &names, column->name);
+    return names;
+}
+
+static const char *after_phrase(const char *message, const char *phrase) {
+    const char *found = strstr(message, phrase);
+    if (!found)
+        return NULL;
+    const char *qualifier = strrchr(found, '.');
+    return qualifier ? qualifier + 1 : found + strlen(phrase);
+}
+
+static Misfit explain(Db *db, Arena *arena, const Promise *promise, const char *sql) {
+    Misfit misfit = {.message = string_copy(arena, db_message(db)), .line = promise->rule.line};
+    const char *column = after_phrase(misfit.message, "no such column: ");
+    if (!column)
+        column = after_phrase(misfit.message, "has no column named ");
+    const char *name = column ? column : after_phrase(misfit.message, "no such table: ");
+    if (!name)
+        return misfit;
+
+    StringList names = candidates(db, arena, sql, column != NULL);
+    const size_t itself = names_find(&names, name); /* it is a column of another table */
+    if (itself != NONE)
+        names.items[itself] = names.items[--names.count];
+    const char *match = nearest(name, &names);
+    misfit.misspelt =
+        match && strlen(match) <= strlen(name) + SLIP && strlen(name) <= strlen(match) + SLIP;
+    const int line = line_of(promise->text, name);
+    misfit.line = line ? line : misfit.line;
+    misfit.message = string_format(
+        arena, "no such %s `%s`%s%s", column ? "column" : "table", name,
+        !line && promise->family ? ", which the family uses unless you name another" : "",
+        nearest_hint(arena, name, &names));
+    return misfit;
+}
+
+bool promise_compiles(Db *db, Arena *arena, const Promise *promise, const char *sql,
+                      Misfit *misfit) {
+    Description description = {0};
+    if (db_describe(db, arena, with_backticks(arena, sql), &description) != DB_OK) {
+        if (misfit)
+            *misfit = explain(db, arena, promise, sql);
+        return false;
+    }
+    const bool writes = promise->rule.kind == RULE_REJECTS && sql == promise->rule.after;
+    if (description.read_only != writes)
+        return true;
+    if (misfit)
+        *misfit = (Misfit){.message = writes ? "`rejects` takes a write, and this only reads"
+                                             : "a promise's query must not write",
+                           .line = promise->rule.line};
+    return false;
+}

@@ -1,0 +1,210 @@
+/* A promise's file: one sentence and one rule, with its assumptions, hints and owners. */
+#include "private.h"
+
+#include "sqlwitness/digest.h"
+#include "sqlwitness/nearest.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const RULE_NAMES[] = {[RULE_SAME] = "same",
+                                         [RULE_KEEPS] = "keeps",
+                                         [RULE_NEVER] = "never",
+                                         [RULE_REJECTS] = "rejects"};
+
+const char *rule_kind_name(RuleKind kind) {
+    return RULE_NAMES[kind];
+}
+
+bool rule_kind_parse(const char *name, RuleKind *kind) {
+    for (RuleKind each = RULE_SAME; each <= RULE_REJECTS; each++)
+        if (string_equal(RULE_NAMES[each], name)) {
+            *kind = each;
+            return true;
+        }
+    return false;
+}
+
+/* One statement, without the comments and semicolon around it. */
+static bool read_sql(Arena *arena, const Yaml *node, const char **sql, Error *error) {
+    const char *text = NULL;
+    if (!node)
+        return true;
+    if (!yaml_text(node, NULL, &text, error))
+        return false;
+    const SqlStatementList statements = sql_split(arena, text, 1);
+    if (statements.count != 1)
+        return yaml_fail(node, error, "`%s` takes one piece of SQL, found %zu", node->key,
+                         statements.count);
+    *sql = statements.items[0].sql;
+    return true;
+}
+
+static bool check_verb(const Yaml *node, const char *sql, RuleKind kind, Error *error) {
+    Scanner scanner = {.next = sql, .line = 1};
+    const Token verb = sql_scan(&scanner);
+    if (kind == RULE_REJECTS)
+        return token_in(&verb, "INSERT UPDATE DELETE REPLACE WITH") ||
+               yaml_fail(node, error, "`rejects` takes an INSERT, UPDATE or DELETE");
+    return token_in(&verb, "SELECT WITH VALUES") ||
+           yaml_fail(node, error, "`%s` takes a SELECT", node->key);
+}
+
+bool rule_parse(Arena *arena, const Yaml *node, Rule *rule, Error *error) {
+    rule_kind_parse(node->key, &rule->kind);
+    const bool compares = rule->kind == RULE_SAME || rule->kind == RULE_KEEPS;
+    const Yaml *first = node;
+    const Yaml *last = node;
+    if (compares && node->kind != YAML_TEXT) {
+        if (!yaml_check_keys(node, "before after", error) || !yaml_require(node, "before", error))
+            return false;
+        first = yaml_get(node, "before");
+        last = yaml_get(node, "after") ? yaml_get(node, "after") : first;
+    }
+    if (compares && !(read_sql(arena, first, &rule->before, error) &&
+                      check_verb(first, rule->before, rule->kind, error)))
+        return false;
+    return read_sql(arena, last, &rule->after, error) &&
+           check_verb(last, rule->after, rule->kind, error);
+}
+
+static bool read_rule(Arena *arena, const FamilyList *families, const Yaml *root, Promise *promise,
+                      Error *error) {
+    const Yaml *first = NULL;
+    EACH (const Yaml, node, &root->children) {
+        const Family *family = family_find(families, node->key);
+        if (!family && !rule_kind_parse(node->key, &promise->rule.kind))
+            continue;
+        if (first)
+            return yaml_fail(node, error,
+                             "a promise has one rule, and this one has `%s` already; put `%s` in "
+                             "a file of its own",
+                             first->key, node->key);
+        first = node;
+        promise->rule.line = node->line;
+        if (!(family ? family_compile(arena, family, node, &promise->rule, error)
+                     : rule_parse(arena, node, &promise->rule, error)))
+            return false;
+        promise->family = family ? family->name : NULL;
+        if (family && family->digest)
+            promise->digest =
+                digest_text(arena, string_format(arena, "%s %s", promise->digest, family->digest));
+    }
+    return true;
+}
+
+const char *assumption_query(Arena *arena, const Assumption *assumption) {
+    return string_format(arena, "SELECT 1 FROM %s WHERE (%s)", sql_name(arena, assumption->table),
+                         assumption->where);
+}
+
+static bool balanced(Arena *arena, const char *sql) {
+    const Span span = sql_tokens(arena, sql);
+    long depth = 0;
+    for (const Token *token = span.begin; token < span.end && depth >= 0; token++)
+        depth += (long)token_is(token, "(") - (long)token_is(token, ")");
+    return depth == 0;
+}
+
+static bool read_assumptions(Arena *arena, const Yaml *root, Rule *rule, Error *error) {
+    const YamlList items = yaml_items(root, "assume");
+    EACH (const Yaml, item, &items) {
+        Assumption assumption = {.file = item->file, .line = item->line};
+        if (!yaml_check_keys(item, "table where", error) ||
+            !yaml_require(item, "table where", error) ||
+            !yaml_text(item, "table", &assumption.table, error) ||
+            !read_sql(arena, yaml_get(item, "where"), &assumption.where, error))
+            return false;
+        if (!balanced(arena, assumption.where))
+            return yaml_fail(yaml_get(item, "where"), error, "its parentheses don't match");
+        PUSH(arena, &rule->assumptions, assumption);
+    }
+    return true;
+}
+
+/* A number where the text is just what SQL prints for one, so that 007 stays text. */
+static Value hint_value(Arena *arena, const char *text) {
+    if (!text)
+        return (Value){0};
+    const Value numbers[] = {value_integer(strtoll(text, NULL, 0)), value_real(strtod(text, NULL))};
+    for (size_t index = 0; index < COUNT_OF(numbers); index++)
+        if (string_equal(value_literal(arena, numbers[index]), text))
+            return numbers[index];
+    return value_text(text);
+}
+
+static bool read_hints(Arena *arena, const Yaml *root, Promise *promise, Error *error) {
+    static const char KEYS[] = "table column values";
+    const YamlList items = yaml_items(root, "hints");
+    EACH (const Yaml, item, &items) {
+        ValueHint hint = {0};
+        if (!yaml_check_keys(item, KEYS, error) || !yaml_require(item, KEYS, error) ||
+            !yaml_text(item, "table", &hint.table, error) ||
+            !yaml_text(item, "column", &hint.column, error))
+            return false;
+        const YamlList values = yaml_items(item, "values");
+        EACH (const Yaml, value, &values) {
+            const char *text = NULL;
+            if (value->kind != YAML_EMPTY && !yaml_text(value, NULL, &text, error))
+                return false;
+            hint.value = hint_value(arena, text);
+            PUSH(arena, &promise->hints, hint);
+        }
+    }
+    return true;
+}
+
+static bool read_owners(Arena *arena, const Yaml *root, StringList *owners, Error *error) {
+    if (!yaml_texts(arena, root, "owners", owners, error))
+        return false;
+    EACH (String, owner, owners)
+        *owner += **owner == '@';
+    return true;
+}
+
+static bool check_keys(Arena *arena, const FamilyList *families, const Yaml *root, Error *error) {
+    Text known = {.arena = arena};
+    text_add(&known, PROMISE_KEYS);
+    EACH (const Family, family, families)
+        text_format(&known, " %s", family->name);
+    return format_check(root, error) && yaml_check_keys(root, text_string(&known), error) &&
+           yaml_check_keys(yaml_get(root, "origin"),
+                           "source reason lines requirement model request response", error);
+}
+
+bool promise_parse(Arena *arena, const FamilyList *families, const TreeFile *file, Promise *promise,
+                   Error *error) {
+    const Yaml *root = yaml_parse(arena, file->path, file->bytes, file->size, error);
+    if (!root || !check_keys(arena, families, root, error))
+        return false;
+    if (strlen(file->bytes) != file->size)
+        return fail_at(error, file->path, 1, "this is UTF-16; save the file as UTF-8 text");
+    *promise = (Promise){.name = contract_name(arena, file->path),
+                         .path = file->path,
+                         .text = file->bytes,
+                         .digest = digest_text(arena, file->bytes)};
+    if (!yaml_text(root, "promise", &promise->sentence, error) ||
+        !yaml_text(root, "migration", &promise->migration, error) ||
+        !read_rule(arena, families, root, promise, error) ||
+        !read_assumptions(arena, root, &promise->rule, error) ||
+        !read_hints(arena, root, promise, error) ||
+        !read_owners(arena, root, &promise->owners, error))
+        return false;
+
+    if (promise->sentence) {
+        const StringList words = words_of(arena, promise->sentence);
+        promise->sentence = words.count ? strings_join(arena, &words, " ") : NULL;
+    }
+    if (promise->migration)
+        promise->migration_line = yaml_get(root, "migration")->line;
+    promise->rule.name = promise->name;
+    promise->rule.sentence = promise->sentence;
+    promise->rule.file = promise->path;
+    if (promise->rule.after && !promise->sentence)
+        return yaml_fail(root, error, "`promise` is missing: say in one sentence what must hold");
+    if (!promise->rule.after && !promise->rule.assumptions.count)
+        return yaml_fail(root, error,
+                         "no rule: add `same`, `keeps`, `never`, `rejects`, a family such as "
+                         "`rows`, or `assume`");
+    return true;
+}

@@ -1,0 +1,105 @@
+/* What all files of contracts/ have in common: names, a format version, and JSON. */
+#include "private.h"
+
+#include "sqlwitness/digest.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_SLUG = 60 };
+
+const char *contract_name(Arena *arena, const char *path) {
+    const char *name = path_name(path);
+    const char *dot = strrchr(name, '.');
+    return dot && dot > name ? string_slice(arena, name, (size_t)(dot - name)) : name;
+}
+
+bool path_is_yaml(const char *path) {
+    const char *extension = strrchr(path_name(path), '.');
+    return name_equal(extension, ".yml") || name_equal(extension, ".yaml");
+}
+
+const char *file_slug(Arena *arena, const char *text) {
+    Text slug = {.arena = arena};
+    bool gap = false;
+    for (; *text && slug.size < LONGEST_SLUG; text++) {
+        const unsigned char byte = (unsigned char)*text;
+        if (!isalnum(byte) && byte != '_') {
+            gap = slug.size > 0;
+            continue;
+        }
+        if (gap)
+            text_add_char(&slug, '-');
+        text_add_char(&slug, (char)tolower(byte));
+        gap = false;
+    }
+    return slug.size ? text_string(&slug) : "x";
+}
+
+const char *record_path(Arena *arena, const char *folder, const char *migration_path,
+                        const char *migration_name, const char *topic, const char *extension) {
+    const char *slash = strchr(migration_name, '/');
+    const char *stem = slash ? string_slice(arena, migration_name, (size_t)(slash - migration_name))
+                             : contract_name(arena, migration_name);
+    return string_format(arena, "%s/%s-%s-%.6s.%s", folder, file_slug(arena, stem),
+                         file_slug(arena, topic),
+                         digest_text(arena, string_format(arena, "%s\n%s", migration_path, topic)),
+                         extension);
+}
+
+const char *text_trimmed(Arena *arena, const char *text) {
+    while (isspace((unsigned char)*text))
+        text++;
+    size_t size = strlen(text);
+    while (size && isspace((unsigned char)text[size - 1]))
+        size--;
+    return string_slice(arena, text, size);
+}
+
+const char *text_without_mark(const char *text) {
+    static const char MARK[] = "\xEF\xBB\xBF";
+    return string_starts(text, MARK) ? text + strlen(MARK) : text;
+}
+
+bool format_check(const Yaml *root, Error *error) {
+    int64_t format = CONTRACT_FORMAT;
+    if (!yaml_integer(root, "format", 1, INT32_MAX, &format, error))
+        return false;
+    return format == CONTRACT_FORMAT ||
+           yaml_fail(yaml_get(root, "format"), error,
+                     "format %d is newer than this sqlwitness, which reads format %d; upgrade it",
+                     (int)format, CONTRACT_FORMAT);
+}
+
+const Yaml *record_parse(Arena *arena, const TreeFile *file, const char *known,
+                         const char *required, Error *error) {
+    const Yaml *root = yaml_parse(arena, file->path, file->bytes, file->size, error);
+    const bool ok = root && format_check(root, error) && yaml_check_keys(root, known, error) &&
+                    yaml_require(root, required, error);
+    return ok ? root : NULL;
+}
+
+json_t *record_new(void) {
+    return json_pack("{si}", "format", CONTRACT_FORMAT);
+}
+
+void record_set(json_t *record, const char *key, const char *text) {
+    if (text)
+        json_object_set_new(record, key, json_string(text));
+}
+
+void record_set_list(json_t *record, const char *key, const StringList *texts) {
+    json_t *array = json_array();
+    EACH (const String, text, texts)
+        json_array_append_new(array, json_string(*text));
+    json_object_set_new(record, key, array);
+}
+
+const char *record_text(Arena *arena, json_t *record) {
+    char *dump = json_dumps(record, JSON_INDENT(2));
+    const char *text = string_format(arena, "%s\n", dump ? dump : "");
+    free(dump);
+    json_decref(record);
+    return text;
+}
