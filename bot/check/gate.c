@@ -24,7 +24,7 @@ Gate *gate_open(Arena *arena, const GateSources *sources, Error *error) {
     if (sources->head && !contracts_load(arena, sources->head, false, &gate->head, error))
         return NULL;
     EACH (const Promise, promise, &gate->head.promises) {
-        const Approval *approval = contracts_approval(&gate->head, promise->name);
+        const PromiseApproval *approval = contracts_approval(&gate->head, promise->name);
         if (!approval_fault(arena, approval, promise, &sources->migrations))
             PUSH(arena, &gate->pledges, (Pledge){promise, approval, false});
     }
@@ -78,10 +78,10 @@ bool gate_close(const Gate *gate, Arena *arena, Report *report, Error *error) {
                                            promise, &gate->sources->migrations);
         if (fault)
             PUSH(arena, &report->gaps,
-                 (ReportGap){.gap = {promise->path, 0,
-                                     string_format(arena, "The promise `%s` %s.", promise->name,
-                                                   fault),
-                                     "Run `sqlwitness approve`."}});
+                 (ReportGap){
+                     .gap = {promise->path, 0,
+                             string_format(arena, "The promise `%s` %s.", promise->name, fault),
+                             "Run `sqlwitness approve`."}});
     }
     return true;
 }

@@ -7,8 +7,8 @@
 /* A promise or assumption that is in force. */
 typedef struct {
     const Promise *promise;
-    const Approval *approval; /* NULL for one named on the command line */
-    bool merged;              /* the base has it, approved */
+    const PromiseApproval *approval; /* NULL for one named on the command line */
+    bool merged;                     /* the base has it, approved */
 } Pledge;
 
 struct Gate {

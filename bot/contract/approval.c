@@ -19,10 +19,10 @@ static const char *schema_digest(Arena *arena, const MigrationFiles *migrations,
 }
 
 bool approval_make(Arena *arena, const Promise *promise, const MigrationFiles *migrations,
-                   Approval *approval, Error *error) {
-    *approval = (Approval){.name = promise->name,
-                           .path = string_format(arena, APPROVALS "/%s.json", promise->name),
-                           .digest = promise->digest};
+                   PromiseApproval *approval, Error *error) {
+    *approval = (PromiseApproval){.name = promise->name,
+                                  .path = string_format(arena, APPROVALS "/%s.json", promise->name),
+                                  .digest = promise->digest};
     if (promise->migration) {
         const MigrationFile *migration = migration_find(migrations, promise->migration, error);
         if (!migration)
@@ -43,7 +43,7 @@ bool approval_make(Arena *arena, const Promise *promise, const MigrationFiles *m
     return true;
 }
 
-const char *approval_fault(Arena *arena, const Approval *approval, const Promise *promise,
+const char *approval_fault(Arena *arena, const PromiseApproval *approval, const Promise *promise,
                            const MigrationFiles *migrations) {
     if (!approval)
         return "is not approved";
@@ -87,7 +87,7 @@ bool proposal_parse(Arena *arena, const TreeFile *file, Proposal *proposal, Erro
     return root && read_proposal(root, proposal, error);
 }
 
-const char *approval_text(Arena *arena, const Approval *approval) {
+const char *approval_text(Arena *arena, const PromiseApproval *approval) {
     json_t *record = record_new();
     record_set(record, "promise", approval->name);
     record_set(record, "digest", approval->digest);
@@ -103,12 +103,12 @@ const char *approval_text(Arena *arena, const Approval *approval) {
     return record_text(arena, record);
 }
 
-bool approval_parse(Arena *arena, const TreeFile *file, Approval *approval, Error *error) {
+bool approval_parse(Arena *arena, const TreeFile *file, PromiseApproval *approval, Error *error) {
     const Yaml *root = record_parse(
         arena, file,
         "format promise digest migration_digest schema_digest follows by at proposal approved",
         "format digest by at", error);
-    *approval = (Approval){
+    *approval = (PromiseApproval){
         .name = contract_name(arena, file->path), .path = file->path, .text = file->bytes};
     return root && yaml_text(root, "digest", &approval->digest, error) &&
            yaml_text(root, "migration_digest", &approval->migration_digest, error) &&

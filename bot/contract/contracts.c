@@ -21,7 +21,7 @@ static bool add_promise(Arena *arena, const TreeFile *file, Contracts *contracts
 }
 
 static bool add_approval(Arena *arena, const TreeFile *file, Contracts *contracts, Error *error) {
-    Approval approval;
+    PromiseApproval approval;
     if (!approval_parse(arena, file, &approval, error))
         return false;
     PUSH(arena, &contracts->approvals, approval);
@@ -98,8 +98,8 @@ const Promise *contracts_promise(const Contracts *contracts, const char *name) {
     return NULL;
 }
 
-const Approval *contracts_approval(const Contracts *contracts, const char *name) {
-    EACH (const Approval, approval, &contracts->approvals)
+const PromiseApproval *contracts_approval(const Contracts *contracts, const char *name) {
+    EACH (const PromiseApproval, approval, &contracts->approvals)
         if (string_equal(approval->name, name))
             return approval;
     return NULL;

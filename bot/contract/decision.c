@@ -176,11 +176,10 @@ void decision_write(Arena *arena, Decision *decision, const char *migration_name
     decision->text = record_text(arena, record);
 
     /* Deciding the same thing again replaces the earlier decision. */
-    decision->path =
-        decision->retires
-            ? string_format(arena, DECISIONS "/retire-%s.json", decision->retires)
-            : record_path(arena, DECISIONS, decision->migration, migration_name,
-                          strings_join(arena, &selectors, " "), "json");
+    decision->path = decision->retires
+                         ? string_format(arena, DECISIONS "/retire-%s.json", decision->retires)
+                         : record_path(arena, DECISIONS, decision->migration, migration_name,
+                                       strings_join(arena, &selectors, " "), "json");
 }
 
 bool decision_parse(Arena *arena, const TreeFile *file, Decision *decision, Error *error) {

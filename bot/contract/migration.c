@@ -14,7 +14,8 @@ const char *migration_name(const MigrationFile *migration) {
 
 static bool ends_in_parts(const char *path, const char *tail) {
     const size_t size = strlen(path);
-    return string_ends(path, tail) && (size == strlen(tail) || path[size - strlen(tail) - 1] == '/');
+    return string_ends(path, tail) &&
+           (size == strlen(tail) || path[size - strlen(tail) - 1] == '/');
 }
 
 /* From the closest way to name a migration to the loosest. */

@@ -42,10 +42,9 @@ const char *record_path(Arena *arena, const char *folder, const char *migration_
     const char *slash = strchr(migration_name, '/');
     const char *stem = slash ? string_slice(arena, migration_name, (size_t)(slash - migration_name))
                              : contract_name(arena, migration_name);
-    return string_format(arena, "%s/%s-%s-%.6s.%s", folder, file_slug(arena, stem),
-                         file_slug(arena, topic),
-                         digest_text(arena, string_format(arena, "%s\n%s", migration_path, topic)),
-                         extension);
+    return string_format(
+        arena, "%s/%s-%s-%.6s.%s", folder, file_slug(arena, stem), file_slug(arena, topic),
+        digest_text(arena, string_format(arena, "%s\n%s", migration_path, topic)), extension);
 }
 
 const char *text_trimmed(Arena *arena, const char *text) {

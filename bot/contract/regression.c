@@ -11,8 +11,10 @@ static void add_field(Text *header, const char *key, const char *value) {
 Regression regression_make(Arena *arena, const Finding *finding, const char *migration_name,
                            const StringList *deploy) {
     Text header = {.arena = arena};
-    text_format(&header, "# sqlwitness inserts these rows and migrates them on every check.\n"
-                         "format: %d\n", CONTRACT_FORMAT);
+    text_format(&header,
+                "# sqlwitness inserts these rows and migrates them on every check.\n"
+                "format: %d\n",
+                CONTRACT_FORMAT);
     add_field(&header, "kind", kind_name(finding->kind));
     add_field(&header, "subject", finding->subject);
     add_field(&header, "migration", finding->migration);
@@ -54,9 +56,9 @@ bool regression_parse(Arena *arena, const TreeFile *file, Regression *regression
         text_format(&header, "%.*s\n", (int)size, rest);
         rest += size + (rest[size] != '\0');
     }
-    const Yaml *root = record_parse(arena, &(TreeFile){file->path, text_string(&header), header.size},
-                                    "format kind subject migration deploy",
-                                    "format kind subject migration", error);
+    const Yaml *root = record_parse(
+        arena, &(TreeFile){file->path, text_string(&header), header.size},
+        "format kind subject migration deploy", "format kind subject migration", error);
     *regression = (Regression){
         .path = file->path,
         .text = file->bytes,

@@ -123,15 +123,15 @@ typedef struct {
     StringList follows; /* the last merged migration of each history: it stands after them */
     Proposal proposal;
     Stamp stamp;
-} Approval;
+} PromiseApproval;
 
 /* Binds the promise as it is now. Fails where its `migration:` names nothing. */
 bool approval_make(Arena *arena, const Promise *promise, const MigrationFiles *migrations,
-                   Approval *approval, Error *error);
+                   PromiseApproval *approval, Error *error);
 /* NULL where it holds. Otherwise why not, to follow the promise's name. `approval` may be NULL. */
-const char *approval_fault(Arena *arena, const Approval *approval, const Promise *promise,
+const char *approval_fault(Arena *arena, const PromiseApproval *approval, const Promise *promise,
                            const MigrationFiles *migrations);
-const char *approval_text(Arena *arena, const Approval *approval);
+const char *approval_text(Arena *arena, const PromiseApproval *approval);
 const char *proposal_text(Arena *arena, const Proposal *proposal);
 bool proposal_parse(Arena *arena, const TreeFile *file, Proposal *proposal, Error *error);
 
@@ -189,7 +189,7 @@ bool regression_parse(Arena *arena, const TreeFile *file, Regression *regression
 typedef struct {
     FamilyList families; /* empty where the folder is */
     PromiseList promises;
-    LIST(Approval) approvals;
+    LIST(PromiseApproval) approvals;
     DecisionList decisions;
     LIST(Regression) regressions;
     StringList unreadable; /* paths; only where `lenient` */
@@ -199,7 +199,7 @@ typedef struct {
 bool contracts_load(Arena *arena, Tree *tree, bool lenient, Contracts *contracts, Error *error);
 /* Each returns NULL where there is none. */
 const Promise *contracts_promise(const Contracts *contracts, const char *name);
-const Approval *contracts_approval(const Contracts *contracts, const char *name);
+const PromiseApproval *contracts_approval(const Contracts *contracts, const char *name);
 const Decision *contracts_retirement(const Contracts *contracts, const Promise *promise);
 
 /* The name of a contract: its file's, without the extension. */
