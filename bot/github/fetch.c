@@ -50,8 +50,9 @@ static bool run_program(const GitHub *github, const StringList *words, Text *out
         dup2(ends[1], STDERR_FILENO);
         if (github)
             configure_git(github);
-        execvp(words->items[0], arena_clone(output->arena, (const void *)words->items, words->count,
-                                            words->count + 1, sizeof(String)));
+        StringList terminated = *words;
+        PUSH(output->arena, &terminated, NULL);
+        execvp(words->items[0], (char *const *)terminated.items);
         perror(words->items[0]);
         _exit(EXIT_FAILURE);
     }

@@ -102,6 +102,9 @@ static void code_finding(const Codec *codec, ReportFinding *entry) {
     codec_optional(codec, "assume_table", &finding->assume_table);
     codec_optional(codec, "assume_where", &finding->assume_where);
     codec_optional(codec, "from_regression", &finding->regression);
+    codec_optional(codec, "snapshot", &finding->snapshot);
+    codec_optional(codec, "probe", &finding->probe);
+    codec_flag(codec, "probe_rejects", &finding->probe_rejects);
     codec_optional(codec, "replay", &finding->replay);
     codec_optional(codec, "repair", &finding->repair);
     if (present(codec, "regression", entry->regression.path)) {

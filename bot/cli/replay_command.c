@@ -1,0 +1,126 @@
+#include "sqlwitness/check.h"
+#include "sqlwitness/cli.h"
+#include "sqlwitness/display.h"
+#include "sqlwitness/files.h"
+
+enum { RECEIPT_LIMIT = 64 * MEBIBYTE };
+
+static const Option OPTIONS[] = {
+    {.name = "sqlite",
+     .value = "LIBRARY",
+     .help = "Replay on this SQLite instead of the built-in one"},
+    {0},
+};
+
+/* Runs the witness alone, on a database built from the receipt's own SQL. */
+static bool rerun(Arena *arena, Receipt *receipt, SearchResult *result, Error *error) {
+    Db *db = db_open(&receipt->driver, NULL, error);
+    if (!db)
+        return false;
+    bool built =
+        (db_run(db, "PRAGMA foreign_keys=OFF") == DB_OK && db_run(db, receipt->schema) == DB_OK) ||
+        fail(error, "its schema does not load: %s", db_message(db));
+    SearchTask task = receipt->task;
+    task.arm.driver = &receipt->driver;
+    task.arm.base = db_image(db);
+    PUSH(arena, &task.saved,
+         (SavedInput){.name = "receipt",
+                      .sql = receipt->finding.witness.sql,
+                      .kind = receipt->finding.kind,
+                      .subject = receipt->finding.subject});
+    bool ran = built && search_run(arena, &task, result, error);
+    db_close(db);
+    return ran;
+}
+
+static ExitCode conclude(Arena *arena, const char *path, const Receipt *receipt,
+                         const SearchResult *result) {
+    const char *version = sqlite_version(receipt->driver.sqlite);
+    const char *recorded = string_equal(version, receipt->sqlite)
+                               ? ""
+                               : string_format(arena, " (it was made on %s)", receipt->sqlite);
+    EACH (const Finding, finding, &result->findings)
+        if (receipt_matches(arena, receipt, finding)) {
+            cli_print("%s: verified on SQLite %s%s.\n  With a witness of %s, %s %s.\n", path,
+                      version, recorded, display_count(arena, finding->witness.rows, "row"),
+                      finding->migration, finding->headline);
+            return EXIT_HELD;
+        }
+    cli_print("%s: does not hold. On SQLite %s%s, its witness does not give the recorded result.\n",
+              path, version, recorded);
+    return EXIT_BROKEN;
+}
+
+static ExitCode verify(Arena *arena, const char *path, const Sqlite *sqlite, Error *error) {
+    Receipt receipt;
+    const char *json = file_read(arena, path, RECEIPT_LIMIT, NULL, error);
+    if (!json || !receipt_parse(arena, path, json, &receipt, error))
+        return EXIT_USAGE;
+    if (receipt.altered.count) {
+        cli_print("%s: does not hold. Altered since it was made: %s.\n", path,
+                  strings_join(arena, &receipt.altered, ", "));
+        return EXIT_BROKEN;
+    }
+    receipt.driver.sqlite = sqlite;
+    SearchResult result = {0};
+    Error cause;
+    if (receipt.command || receipt.extensions.count)
+        fail(&cause, "it needs %s, and a receipt may run no code",
+             receipt.command ? "the project's own command" : "a native extension");
+    else if (rerun(arena, &receipt, &result, &cause))
+        return conclude(arena, path, &receipt, &result);
+    cli_print("%s: its digests match, but it was not rerun: %s.\n", path, cause.message);
+    return EXIT_INCOMPLETE;
+}
+
+static bool find_receipts(Arena *arena, const char *path, StringList *files, Error *error) {
+    if (!path_is_directory(path)) {
+        PUSH(arena, files, path);
+        return true;
+    }
+    size_t before = files->count;
+    const char *findings = path_join(arena, path, "findings");
+    StringList folders = {0};
+    if (path_is_directory(findings) && !directory_list(arena, findings, &folders, error))
+        return false;
+    for (size_t i = 0; i <= folders.count; i++) {
+        const char *folder =
+            i < folders.count ? path_join(arena, findings, folders.items[i]) : path;
+        const char *file = path_join(arena, folder, "receipt.json");
+        if (path_exists(file))
+            PUSH(arena, files, file);
+    }
+    return files->count > before || fail_at(error, path, 0, "it holds no receipt.json");
+}
+
+static ExitCode run(Arena *arena, const Arguments *arguments, Error *error) {
+    const char *library = argument_text(arguments, "sqlite");
+    const Sqlite *sqlite = library ? check_sqlite(arena, library, error) : sqlite_builtin();
+    StringList files = {0};
+    EACH (const String, path, &arguments->operands)
+        if (!sqlite || !find_receipts(arena, *path, &files, error))
+            return EXIT_USAGE;
+    ExitCode worst = EXIT_HELD;
+    EACH (const String, file, &files) {
+        ExitCode code = verify(arena, *file, sqlite, error);
+        if (code == EXIT_USAGE)
+            return code;
+        if (code != EXIT_HELD && worst != EXIT_BROKEN)
+            worst = code;
+    }
+    return worst;
+}
+
+const Command replay_command = {
+    .name = "replay",
+    .summary = "Verify a finding's receipt, and run its witness again",
+    .operands = "RECEIPT...",
+    .description = "Each RECEIPT is a receipt.json, or a folder that --out wrote. It needs no "
+                   "repository. The exit status is 0 where every digest matches and the witness "
+                   "gives the recorded result, 1 where not, and 3 where it cannot be run again.",
+    .example = "sqlwitness check --out evidence\nsqlwitness replay evidence",
+    .min_operands = 1,
+    .max_operands = SIZE_MAX,
+    .options = {OPTIONS},
+    .run = run,
+};
