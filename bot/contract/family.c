@@ -255,8 +255,9 @@ bool family_add(Arena *arena, FamilyList *families, const TreeFile *file, bool b
 
 bool families_builtin(Arena *arena, FamilyList *families, Error *error) {
     for (const EmbeddedFile *file = NULL; (file = embedded_next("templates/", file));)
-        if (!family_add(arena, families, &(TreeFile){file->path, file->text, file->size}, true,
-                        error))
+        if (!family_add(arena, families,
+                        &(TreeFile){.path = file->path, .bytes = file->text, .size = file->size},
+                        true, error))
             return false;
     return true;
 }

@@ -57,7 +57,7 @@ bool regression_parse(Arena *arena, const TreeFile *file, Regression *regression
         rest += size + (rest[size] != '\0');
     }
     const Yaml *root = record_parse(
-        arena, &(TreeFile){file->path, text_string(&header), header.size},
+        arena, &(TreeFile){.path = file->path, .bytes = text_string(&header), .size = header.size},
         "format kind subject migration deploy", "format kind subject migration", error);
     *regression = (Regression){
         .path = file->path,
