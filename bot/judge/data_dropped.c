@@ -103,6 +103,7 @@ static bool has_destination(const Route *route, size_t column) {
 static bool is_blank(Arena *arena, const Column *column, Value value) {
     return (value.type == VALUE_TEXT &&
             (!value.size || !strcmp(value.bytes, "[]") || !strcmp(value.bytes, "{}"))) ||
+           value_identical(value, value_integer(0)) ||
            string_equal(column->default_sql, value_literal(arena, value));
 }
 
@@ -230,6 +231,12 @@ static void raise_dropped(Hearing *hearing, const Route *route, size_t row, size
 
 static bool is_judged(const Route *route, const Track *track, size_t row, size_t column) {
     const Fate fate = track->fates[row];
+    bool copied = false;
+    EACH (const Home, home, &route->homes)
+        copied |= is_linked(home, column, true);
+    /* What only told a lost row where to go is no loss of its own. */
+    if (fate == FATE_GONE && !copied && has_destination(route, column))
+        return false;
     return rows_at(track->before, row)[column].type != VALUE_NULL && fate != FATE_DELETED &&
            (fate != FATE_GONE || !route_takes_rows(route));
 }

@@ -83,11 +83,40 @@ static size_t find_row(const Rows *rows, const size_t *columns, const Value *row
     return NONE;
 }
 
+/* The old columns whose place these new ones take; empty unless all have one. */
+static IndexList old_columns(Arena *arena, const Route *route, const IndexList *columns) {
+    IndexList old = {0};
+    EACH (const size_t, to, columns)
+        for (size_t c = 0; c < route->table->columns.count; c++)
+            if (route->places[c].to == *to) {
+                PUSH(arena, &old, c);
+                break;
+            }
+    return old.count == columns->count ? old : (IndexList){0};
+}
+
+/* The old table that these old columns referred to, and its key; or NULL. */
+static const Route *old_parent(const Hearing *hearing, const Route *child, const IndexList *columns,
+                               IndexList *targets) {
+    EACH (const ForeignKey, key, &child->table->foreign_keys) {
+        const size_t parent = study_old_table(hearing->study, key->parent);
+        if (parent == NONE || key->columns.count != columns->count ||
+            key->columns.items[0] != columns->items[0])
+            continue;
+        const Route *route = &hearing->judge->routes[parent];
+        *targets = key_targets(hearing->arena, key, route->table);
+        return targets->count && route->probe != NONE ? route : NULL;
+    }
+    return NULL;
+}
+
 static void explain_misled(Hearing *hearing, const Fault *fault, Finding *finding) {
     Arena *arena = hearing->arena;
     const KeyWatch *watch = &hearing->judge->keys.items[fault->detail];
-    const Route *parent = route_into(hearing->judge, watch->parent->name);
-    const size_t step = blame_key(hearing->study, arena, parent->table->name, parent->table->name);
+    const Route *child = &hearing->judge->routes[fault->table];
+    const IndexList from = old_columns(arena, child, &watch->key->columns);
+    const Route *parent = old_parent(hearing, child, &from, &(IndexList){0});
+    const size_t step = blame_key(hearing->study, arena, watch->parent->name, watch->parent->name);
     const IndexList targets = key_targets(arena, watch->key, watch->parent);
     const Value *row = rows_at(hearing->tracks[fault->table].before, fault->row);
     const Value *was = rows_at(hearing->tracks[parent->index].before, fault->other_row);
@@ -105,38 +134,20 @@ static void explain_misled(Hearing *hearing, const Fault *fault, Finding *findin
                       value_literal(arena, row[fault->column]));
 }
 
-/* The old columns whose place these new ones take; empty unless all have one. */
-static IndexList old_columns(Arena *arena, const Route *route, const IndexList *columns) {
-    IndexList old = {0};
-    EACH (const size_t, to, columns)
-        for (size_t c = 0; c < route->table->columns.count; c++)
-            if (route->places[c].to == *to) {
-                PUSH(arena, &old, c);
-                break;
-            }
-    return old.count == columns->count ? old : (IndexList){0};
-}
-
-static bool was_key(const Route *child, const IndexList *columns, const Route *parent) {
-    EACH (const ForeignKey, key, &child->table->foreign_keys)
-        if (name_equal(key->parent, parent->table->name) && key->columns.count == columns->count &&
-            key->columns.items[0] == columns->items[0])
-            return true;
-    return false;
-}
-
 static void judge_misled(Hearing *hearing, size_t index) {
     Arena *arena = hearing->arena;
     const KeyWatch *watch = &hearing->judge->keys.items[index];
     const Route *child = route_into(hearing->judge, watch->child->name);
-    const Route *parent = route_into(hearing->judge, watch->parent->name);
-    if (!child || !parent || child->probe == NONE || parent->probe == NONE)
+    if (!child || child->probe == NONE)
         return;
     const IndexList targets = key_targets(arena, watch->key, watch->parent);
     const IndexList from = old_columns(arena, child, &watch->key->columns);
-    const IndexList old_targets = old_columns(arena, parent, &targets);
+    IndexList old_targets = {0};
+    const Route *parent = old_parent(hearing, child, &from, &old_targets);
+    if (!parent || !parent->successor || parent->successor->table != watch->parent)
+        return;
     bool keys_stay = true;
-    bool unstated = from.count && old_targets.count && was_key(child, &from, parent);
+    bool unstated = true;
     EACH (const size_t, column, &from)
         unstated &= child->places[*column].exact;
     EACH (const size_t, column, &old_targets)

@@ -167,7 +167,10 @@ static Place find_place(const Route *route, size_t column) {
     /* A column that was dropped and added again is dropped, and so is one whose name went to
      * another column by RENAME. */
     const bool in_place = home->live->base_table == route->index && home->live->emptied_at == NONE;
-    return (Place){.to = in_place ? NONE : namesake};
+    /* Rows that join those of another table get new keys. */
+    const bool merged = route_is_surrogate(route, column) && home->live->sources.count > 1 &&
+                        !name_equal(home->live->name, route->table->name);
+    return (Place){.to = in_place || merged ? NONE : namesake};
 }
 
 /* A column that follows its parent's updated key by ON UPDATE CASCADE changes as stated. */

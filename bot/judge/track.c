@@ -328,8 +328,6 @@ static void follow(Hearing *hearing, const Route *route) {
     for (size_t row = 0; row < count; row++)
         if (track->fates[row] == FATE_GONE && moved(hearing, route, row))
             track->fates[row] = FATE_MOVED;
-    if (route->successor)
-        pair(route, track, mostly_kept);
 }
 
 void tracks_follow(Hearing *hearing) {
@@ -341,4 +339,8 @@ void tracks_follow(Hearing *hearing) {
                 own == (route->successor && route->successor->live->base_table == t))
                 follow(hearing, route);
         }
+    /* Only what no table has a better claim on may pass for a changed row. */
+    for (size_t t = 0; t < hearing->study->before.tables.count; t++)
+        if (hearing->tracks[t].after)
+            pair(&hearing->judge->routes[t], &hearing->tracks[t], mostly_kept);
 }

@@ -90,6 +90,18 @@ static void want_read(Cutter *cutter, const char *sql, bool after) {
     }
 }
 
+/* Seeded rows that a statement counts on may have been edited or deleted. */
+static bool is_relied_on(const Cutter *cutter, size_t table) {
+    const Study *study = cutter->study;
+    const char *name = sql_name(cutter->arena, study->before.tables.items[table].name);
+    Rows rows;
+    return study->reach[table] == REACH_READ &&
+           db_query(study->before_db, cutter->arena,
+                    string_format(cutter->arena, "SELECT 1 FROM %s LIMIT 1", name),
+                    &rows) == DB_OK &&
+           rows.count;
+}
+
 static void want_tables(Cutter *cutter, const SearchTask *task) {
     const Study *study = cutter->study;
     const size_t count = study->before.tables.count;
@@ -112,7 +124,7 @@ static void want_tables(Cutter *cutter, const SearchTask *task) {
             want_children(cutter, &study->before.tables.items[t], cascades);
     for (size_t t = 0; t < count; t++) {
         cutter->slice.wanted[t] |= study->reach[t] >= REACH_ALTERED;
-        cutter->slice.keen[t] |= study->arm->executor != NULL;
+        cutter->slice.keen[t] |= study->arm->executor || is_relied_on(cutter, t);
     }
     EACH (const Rule, rule, &task->rules)
         if (!rule_is_unaffected(cutter->arena, study, rule)) {

@@ -229,8 +229,12 @@ OriginList assignment_origins(const Tracer *tracer, const Assignment *assignment
             : describe_result(tracer, scope.with, assignment->value, scope.rest_sql);
     OriginList origins = origins_of(tracer, &scope, assignment->value,
                                     value.origins.count == 1 ? value.origins.items : NULL);
-    add_mentioned(tracer, &origins, shape->where);
     mark(&origins, assignment->value, false);
+    /* For the rows that the condition leaves alone, a NULL is the answer meant. */
+    const size_t operands = origins.count;
+    add_mentioned(tracer, &origins, shape->where);
+    for (size_t i = operands; i < origins.count; i++)
+        origins.items[i].names_null = true;
     EACH (Origin, origin, &origins)
         origin->inserted = false;
     return origins;
