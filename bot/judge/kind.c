@@ -11,6 +11,7 @@ static const char *const NAMES[KIND_COUNT] = {
     [KIND_MIGRATION_FAILS] = "migration-fails",
     [KIND_PROMISE_BROKEN] = "promise-broken",
     [KIND_HISTORY_CHANGED] = "history-changed",
+    [KIND_RESULTS_DIFFER] = "results-differ",
 };
 
 const char *kind_name(FindingKind kind) {

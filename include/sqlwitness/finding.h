@@ -16,6 +16,7 @@ typedef enum {
     KIND_MIGRATION_FAILS,
     KIND_PROMISE_BROKEN,
     KIND_HISTORY_CHANGED,
+    KIND_RESULTS_DIFFER, /* between two arms */
     KIND_COUNT,
 } FindingKind;
 

@@ -27,6 +27,11 @@ typedef enum { DATES_TEXT, DATES_ISO, DATES_SECONDS, DATES_MILLISECONDS } DateSt
 
 typedef struct {
     Arm arm;
+    /* With a second arm on the same base, only the differences between the two are judged. Each is
+     * a results-differ finding whose subject is a selector: "changed:", "added:" or "removed:", as
+     * seen from `arm` to `other`, and a table, `table.column`, schema object or "outcome". */
+    const Arm *other;
+    const char *arm_name, *other_name; /* as a sentence names them: "SQLite 3.25.3" */
     const char *runner; /* as a sentence names it: "Drizzle", "the runner" */
     /* How to get foreign keys really off under this runner, as a sentence; or NULL. */
     const char *foreign_keys_hint;
