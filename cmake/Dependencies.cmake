@@ -18,7 +18,7 @@ function(find_archives result)
       list(APPEND archives ${name})
     endif()
   endforeach()
-  # Debian's libgit2 needs this without saying so. Every system with libcurl has it.
+  # Debian's libgit2 needs this without saying so.
   find_library(GSSAPI NAMES gssapi_krb5 libgssapi_krb5.so.2)
   if(GSSAPI)
     list(APPEND archives ${GSSAPI})
@@ -40,6 +40,14 @@ endif()
 if(ARCHIVES)
   target_include_directories(dependencies SYSTEM INTERFACE ${LIBRARIES_INCLUDE_DIRS})
   target_link_libraries(dependencies INTERFACE ${ARCHIVES})
+  if(NOT APPLE) # see bot/repo/offline.c
+    target_link_options(dependencies INTERFACE LINKER:--as-needed,-u,libgit2_skip_network)
+    foreach(symbol mbedtls_stream_global_init openssl_stream_global_init transport_ssh_global_init
+                   transport_ssh_libssh2_global_init http_auth_negotiate)
+      target_link_options(dependencies INTERFACE
+                          LINKER:--wrap=git_${symbol},--defsym=__wrap_git_${symbol}=libgit2_skip_network)
+    endforeach()
+  endif()
 else()
   target_link_libraries(dependencies INTERFACE PkgConfig::LIBRARIES)
 endif()

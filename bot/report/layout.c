@@ -48,7 +48,13 @@ static void gather(Arena *arena, const Report *report, bool stated, EntryList *e
             at++;
         if (at == entries->count)
             PUSH(arena, entries, (Entry){0});
-        PUSH(arena, &entries->items[at], finding);
+        Entry *entry = &entries->items[at];
+        PUSH(arena, entry, finding);
+        /* The smallest witness leads. */
+        if (finding->finding.witness.rows < entry->items[0]->finding.witness.rows) {
+            entry->items[entry->count - 1] = entry->items[0];
+            entry->items[0] = finding;
+        }
     }
 }
 

@@ -21,6 +21,8 @@ static const char *const MEANINGS[] = {
     [KIND_MIGRATION_FAILS] = "The migration aborts on a legal database.",
     [KIND_PROMISE_BROKEN] = "An approved promise fails.",
     [KIND_HISTORY_CHANGED] = "A merged migration was edited, removed or undercut.",
+    [KIND_RESULTS_DIFFER] =
+        "The same database comes out differently in two runs that should agree.",
     [RULE_INCOMPLETE] = "Something could not be checked.",
 };
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from helpers.forge import SLUG, TOKEN
-from helpers.program import Result, run
+from helpers.program import Result, environment, run
 
 
 @dataclass
@@ -70,6 +70,8 @@ class Workflow:
             "GITHUB_WORKSPACE": workspace.path,
             **(env or {}),
         }
+        if event == "push":  # leaks.supp can name git_merge_base only in a whole stack trace
+            variables["ASAN_OPTIONS"] = environment()["ASAN_OPTIONS"] + ":fast_unwind_on_malloc=0"
         result = run("ci", "--out", folder / "evidence", *options, cwd=folder, env=variables)
         assert TOKEN not in result.out + result.err + summary.read_text()
         values = dict(line.split("=", 1) for line in outputs.read_text().splitlines())
