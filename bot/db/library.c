@@ -6,66 +6,11 @@
 
 enum { OLDEST_VERSION = 3025000 };
 
-/* An allocator of our own, because SQLite has a hard heap limit only from 3.31 on. */
-
-typedef struct {
-    uint64_t size;
-} Header;
-
-static uint64_t bytes_in_use, bytes_requested;
-
-uint64_t sqlite_bytes_requested(void) {
-    return bytes_requested;
-}
-
-static int limited_size(void *memory) {
-    return memory ? (int)((Header *)memory)[-1].size : 0;
-}
-
-static void *limited_realloc(void *memory, int size) {
-    const uint64_t others = bytes_in_use - (uint64_t)limited_size(memory);
-    if (others + (uint64_t)size > MEMORY_LIMIT)
-        return NULL;
-    const size_t room = sizeof(Header) + (size_t)size;
-    Header *header = memory ? realloc((Header *)memory - 1, room) : malloc(room);
-    if (!header)
-        return NULL;
-    header->size = (uint64_t)size;
-    bytes_in_use = others + header->size;
-    bytes_requested += header->size;
-    return header + 1;
-}
-
-static void *limited_malloc(int size) {
-    return limited_realloc(NULL, size);
-}
-
-static void limited_free(void *memory) {
-    bytes_in_use -= (uint64_t)limited_size(memory);
-    free(memory ? (Header *)memory - 1 : NULL);
-}
-
-static int limited_roundup(int size) {
-    return (size + 7) / 8 * 8;
-}
-
-static int limited_start(void *unused) {
-    (void)unused;
-    return SQLITE_OK;
-}
-
-static void limited_stop(void *unused) {
-    (void)unused;
-}
-
 static void start(Sqlite *sqlite) {
-    static const sqlite3_mem_methods LIMITED = {
-        limited_malloc,  limited_free,  limited_realloc, limited_size,
-        limited_roundup, limited_start, limited_stop,    NULL};
     sqlite->config(SQLITE_CONFIG_SINGLETHREAD);
     sqlite->config(SQLITE_CONFIG_MEMSTATUS, 0);
     sqlite->config(SQLITE_CONFIG_URI, 0);
-    sqlite->config(SQLITE_CONFIG_MALLOC, &LIMITED);
+    sqlite->config(SQLITE_CONFIG_MALLOC, &LIMITED_MEMORY);
     sqlite->config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
     sqlite->initialize();
     sqlite->files = memory_files();

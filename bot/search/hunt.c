@@ -8,7 +8,8 @@ static const Style PLAIN = {.rows = 2, .tables = 100, .fresh_parents = 30};
  * above all, cannot hide the others. */
 static Style style_of(const Hunt *hunt, size_t number, Random *random) {
     const bool outside = hunt->search->task->arm.executor != NULL;
-    const bool packed = outside ? number % 4 != 3 : number % 4 == 1;
+    const bool mostly_packed = outside || (hunt->need < NEED_EVERYTHING && !hunt->aborted);
+    const bool packed = mostly_packed ? number % 5 != 3 : number % 4 == 1;
     Style style = {.rows = packed ? PACKED_ROWS : 1 + random_below(random, 3),
                    .tables = packed ? 100 : (unsigned[]){0, 50, 50, 99}[random_below(random, 4)],
                    .turn = number - number / 4,
@@ -157,23 +158,53 @@ static void try_candidate(Hunt *hunt, Arena *arena, Style style, Random *random)
     }
 }
 
-static size_t budget_of(const Hunt *hunt) {
-    enum { OUTSIDE_SHARE = 12, ORPHAN_SHARE = 24, ROUTINE_SHARE = 16 };
-    const SearchTask *task = hunt->search->task;
-    bool wanted = false;
-    bool keen = false;
+/* Whether what a statement does to one row can depend on other rows being absent. */
+static bool is_relational(const Statement *statement) {
+    const Shape *shape = &statement->shape;
+    if (shape->verb == VERB_OTHER || shape->verb > VERB_DROP ||
+        (shape->verb == VERB_CREATE &&
+         (shape->object != OBJECT_TABLE || span_empty(shape->source))))
+        return false;
+    EACH (const Access, access, &statement->description.accesses)
+        if (access->through)
+            return true;
+    size_t selects = shape->verb == VERB_UPDATE || shape->verb == VERB_DELETE;
+    for (const Token *token = shape->all.begin; token < shape->all.end; token++)
+        selects += token_is(token, "SELECT");
+    return selects > 1 || !span_empty(shape->from) ||
+           span_has(shape->all,
+                    "JOIN GROUP DISTINCT LIMIT OVER count min max sum IGNORE REPLACE CONFLICT");
+}
+
+static Need need_of(const Hunt *hunt) {
+    Need need = NEED_NOTHING;
     for (size_t t = 0; t < hunt->farm.count; t++) {
-        wanted |= hunt->farm.plots[t].wanted;
-        keen |= hunt->farm.plots[t].keen;
+        const Plot *plot = &hunt->farm.plots[t];
+        const Need own = plot->keen_columns.count ? NEED_VALUES
+                         : plot->wanted           ? NEED_ROWS
+                                                  : NEED_NOTHING;
+        need = own > need ? own : need;
     }
-    size_t share = 1;
+    bool relational = false;
+    EACH (const Statement, statement, &hunt->search->study->statements)
+        relational |= is_relational(statement);
+    EACH (const Rule, rule, &hunt->brief.rules)
+        relational |= !rule_is_unaffected(hunt->scratch, hunt->search->study, rule);
+    return need && relational ? NEED_EVERYTHING : need;
+}
+
+static size_t budget_of(const Hunt *hunt) {
+    enum { OUTSIDE_SHARE = 12, ORPHAN_SHARE = 64 };
+    static const size_t SHARES[] = {[NEED_ROWS] = 16, [NEED_VALUES] = 6, [NEED_EVERYTHING] = 1};
+    const SearchTask *task = hunt->search->task;
+    if (!hunt->need)
+        return 0;
+    size_t share = hunt->aborted ? 1 : SHARES[hunt->need];
     if (hunt->brief.orphans && !task->orphans)
         share = ORPHAN_SHARE;
     else if (task->arm.executor)
         share = OUTSIDE_SHARE;
-    else if (!keen && !hunt->aborted)
-        share = ROUTINE_SHARE; /* no statement looks at a value */
-    return wanted ? (task->budget + share - 1) / share * (hunt->aborted && share == 1 ? 2 : 1) : 0;
+    return (task->budget + share - 1) / share;
 }
 
 /* A table whose rows are hard to make gets some candidates of its own. */
@@ -205,6 +236,7 @@ bool hunt_run(Hunt *hunt, Error *error) {
     hunt->filled = NEW_ARRAY(search->arena, bool, search->study->before.tables.count);
     if (!farm_survey(&hunt->farm, search->task, &hunt->brief, &search->slice, error))
         return false;
+    hunt->need = need_of(hunt);
     Arena *arena = arena_new();
     Random random = {search->task->seed};
     if (!hunt->brief.orphans)

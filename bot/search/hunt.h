@@ -24,8 +24,18 @@ typedef struct {
     size_t shrunk; /* how many inputs were shrunk for it */
 } Catch;
 
+/* How much of the budget a deploy can use. Where each row's fate is its own, or at most that of a
+ * twin, a packed candidate shows all that its parts would. */
+typedef enum {
+    NEED_NOTHING,
+    NEED_ROWS,   /* no statement looks at a value */
+    NEED_VALUES, /* but only of one row at a time */
+    NEED_EVERYTHING,
+} Need;
+
 typedef struct {
     Search *search;
+    Need need;
     Brief brief;
     Judge *judge;
     Trial *trial; /* on the slice */

@@ -1,5 +1,7 @@
 #include "slice.h"
 
+#include <string.h>
+
 typedef struct {
     Arena *arena;
     const Study *study;
@@ -185,6 +187,18 @@ static void close_over(Cutter *cutter) {
     }
 }
 
+/* An index that constrains nothing, on a table that no statement reads or names. */
+static bool is_idle_index(const Cutter *cutter, const SchemaObject *object) {
+    if (object->kind != OBJECT_INDEX || string_starts(object->sql, "CREATE UNIQUE") ||
+        strchr(object->sql, '(') != strrchr(object->sql, '('))
+        return false;
+    EACH (const Statement, statement, &cutter->study->statements)
+        if (span_mentions(statement->shape.all, object->name))
+            return false;
+    const size_t table = study_old_table(cutter->study, object->table);
+    return table != NONE && !cutter->slice.keen[table];
+}
+
 /* Leaves the full base in place where a part of it would not stand alone. */
 static bool build_base(Cutter *cutter, const Schema *part) {
     Arena *arena = cutter->arena;
@@ -252,7 +266,7 @@ Slice slice_cut(Arena *arena, const SearchTask *task, const Study *study) {
     Schema part = {0};
     for (size_t i = 0; i < schema->objects.count; i++) {
         const SchemaObject *object = &schema->objects.items[i];
-        if (!cutter.included[i])
+        if (!cutter.included[i] || is_idle_index(&cutter, object))
             continue;
         PUSH(arena, &part.objects, *object);
         if (object->kind != OBJECT_TABLE)

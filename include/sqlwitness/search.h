@@ -32,7 +32,7 @@ typedef struct {
      * seen from `arm` to `other`, and a table, `table.column`, schema object or "outcome". */
     const Arm *other;
     const char *arm_name, *other_name; /* as a sentence names them: "SQLite 3.25.3" */
-    const char *runner; /* as a sentence names it: "Drizzle", "the runner" */
+    const char *runner;                /* as a sentence names it: "Drizzle", "the runner" */
     /* How to get foreign keys really off under this runner, as a sentence; or NULL. */
     const char *foreign_keys_hint;
     StringList runner_tables; /* its bookkeeping: never filled, never judged */
