@@ -77,7 +77,7 @@ bool check_plan(Arena *arena, const CheckOptions *options, CheckPlan *plan, Erro
     *plan = (CheckPlan){0};
     bool ok = prepare(&check, error);
     EACH (const Job, job, &check.jobs)
-        if (ok && job->gate.role != DEPLOY_REGRESSION)
+        if (ok && job->gate.role != DEPLOY_REGRESSION && !job->other)
             ok = add_deploy(&check, job, plan, error);
     report_finish(arena, &report);
     EACH (const ReportGap, gap, &report.gaps)

@@ -118,7 +118,43 @@ static void add_results(const Check *check, Arena *arena, const Job *job, const 
     report->scope.rows += result->rows;
 }
 
+/* What an old version lacks is a gap of that version's own job, and no difference between two. */
+static bool is_obstructed(Arena *arena, const History *history, const Arm *arm) {
+    Error error;
+    StepFailure failure;
+    Gap gap;
+    Db *db = db_open(arm->driver, arm->base.size ? &arm->base : NULL, &error);
+    bool obstructed =
+        !db || (!steps_run(db, arena, &arm->steps, &failure) &&
+                obstacle_from_error(arena, history, arm->driver->sqlite,
+                                    arm->steps.items[failure.step].sql, failure.message, &gap));
+    db_close(db);
+    return obstructed;
+}
+
+static bool compare_libraries(const Check *check, Arena *arena, const Job *job, Report *report,
+                              Error *error) {
+    const History *history = &job->view->head;
+    SearchTask task;
+    SearchResult result = {0};
+    if (!job_task(check, arena, job, &task, &(Report){0}, error))
+        return false;
+    Arm other = task.arm;
+    other.driver = history_driver(arena, history, job->other, task.arm.driver->foreign_keys);
+    if (is_obstructed(arena, history, &task.arm) || is_obstructed(arena, history, &other))
+        return true;
+    task.other = &other;
+    task.arm_name = string_format(arena, "SQLite %s", sqlite_version(job->sqlite));
+    task.other_name = string_format(arena, "SQLite %s", sqlite_version(job->other));
+    if (!search_run(arena, &task, &result, error))
+        return false;
+    add_results(check, arena, job, &task, &result, report);
+    return true;
+}
+
 bool job_run(const Check *check, Arena *arena, const Job *job, Report *report, Error *error) {
+    if (job->other)
+        return compare_libraries(check, arena, job, report, error);
     SearchTask task;
     SearchResult result = {0};
     if (!job_task(check, arena, job, &task, report, error) ||

@@ -135,6 +135,36 @@ static void report_strays(Check *check, const View *view) {
     }
 }
 
+/* The same search on the next newer version of SQLite, or NULL. */
+static const Job *next_version(const Check *check, size_t first, size_t end, const Job *job) {
+    const Job *next = NULL;
+    for (const Job *other = check->jobs.items + first; other < check->jobs.items + end; other++) {
+        int version = sqlite_version_number(other->sqlite);
+        if (!other->superseded && version > sqlite_version_number(job->sqlite) &&
+            (!next || version < sqlite_version_number(next->sqlite)) &&
+            other->setups.items[0].foreign_keys == job->setups.items[0].foreign_keys &&
+            string_equal(other->deploy.items[0].path, job->deploy.items[0].path))
+            next = other;
+    }
+    return next;
+}
+
+static void compare_versions(Check *check, size_t first) {
+    size_t end = check->jobs.count;
+    for (size_t i = first; i < end && check->libraries.count > 1; i++) {
+        Job job = check->jobs.items[i];
+        const Job *next = next_version(check, first, end, &job);
+        if (!next || job.superseded || job.gate.role == DEPLOY_REGRESSION)
+            continue;
+        job.other = next->sqlite;
+        job.setups.capacity = 0;
+        EACH (const Setup, setup, &next->setups)
+            PUSH(check->arena, &job.setups, *setup);
+        job.unit = check->units++;
+        PUSH(check->arena, &check->jobs, job);
+    }
+}
+
 static bool plan_view(Check *check, const View *view, Error *error) {
     WantedList wanted = {0};
     size_t shipped = 0;
@@ -148,9 +178,13 @@ static bool plan_view(Check *check, const View *view, Error *error) {
     if (!view->superseded || view == check->views.items ||
         !string_equal(view[-1].head.dir, view->head.dir))
         describe_database(check, view);
-    EACH (const Library, library, &check->libraries)
-        if (!deploys_plan(check, view, library, &wanted, shipped, error))
+    size_t first_job = check->jobs.count;
+    /* A command brings its own SQLite. */
+    size_t libraries = view->head.settings.command ? 1 : check->libraries.count;
+    for (size_t i = 0; i < libraries; i++)
+        if (!deploys_plan(check, view, &check->libraries.items[i], &wanted, shipped, error))
             return false;
+    compare_versions(check, first_job);
     return true;
 }
 

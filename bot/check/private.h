@@ -37,12 +37,13 @@ typedef struct {
     Image base;      /* unless its history has a command */
     Release release; /* unless it is the pull request's own deploy */
     const Sqlite *sqlite;
-    SetupList setups; /* it runs under the first; its result holds for all */
-    bool taken;       /* later releases followed it, so the real runner accepted it */
-    bool shipped;     /* from before `since` */
-    bool superseded;  /* its view or its library is */
-    bool mended;      /* the head's view searches it too, and so answers for its gaps */
-    size_t unit;      /* jobs of one unit stay in one shard */
+    const Sqlite *other; /* the next newer library, where the job compares the two; or NULL */
+    SetupList setups;    /* it runs under the first; its result holds for all */
+    bool taken;          /* later releases followed it, so the real runner accepted it */
+    bool shipped;        /* from before `since` */
+    bool superseded;     /* its view or its library is */
+    bool mended;         /* the head's view searches it too, and so answers for its gaps */
+    size_t unit;         /* jobs of one unit stay in one shard */
 } Job;
 
 typedef struct {

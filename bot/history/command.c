@@ -27,9 +27,9 @@ static const char *const INSTALLED[] = {"node_modules", ".venv", "venv"};
 
 typedef struct {
     Executor executor;
-    const char *home;  /* holds the database, the output and the copy */
-    const char *files; /* where the command runs */
-    StringList environment;
+    const char *home;       /* holds the database, the output and the copy */
+    const char *files;      /* where the command runs */
+    StringList environment; /* ends with NULL */
 } Tool;
 
 static struct {
@@ -55,15 +55,14 @@ const char *command_scratch(Error *error) {
     return scratch.owner ? scratch.path : NULL;
 }
 
-static _Noreturn void become_command(const Tool *tool, Arena *arena, const char *output) {
+static _Noreturn void become_command(const Tool *tool, const char *output) {
     int sink = open(output, O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
     int source = open("/dev/null", O_RDONLY);
-    const StringList *variables = &tool->environment;
+
     if (setpgid(0, 0) == 0 && sink >= 0 && source >= 0 && dup2(source, STDIN_FILENO) >= 0 &&
         dup2(sink, STDOUT_FILENO) >= 0 && dup2(sink, STDERR_FILENO) >= 0 && chdir(tool->files) == 0)
         execle("/bin/sh", "sh", "-c", tool->executor.command, (char *)NULL,
-               arena_clone(arena, (const void *)variables->items, variables->count,
-                           variables->count + 1, sizeof(String)));
+               tool->environment.items);
     _exit(NOT_RUNNABLE);
 }
 
@@ -112,7 +111,7 @@ static DbStatus apply(const Executor *self, Arena *arena, Image before, Image *a
         return exhausted(arena, error.message, message);
     pid_t child = fork();
     if (child == 0)
-        become_command(tool, arena, log);
+        become_command(tool, log);
     int status = 0;
     if (child < 0)
         return exhausted(arena, strerror(errno), message);
@@ -172,11 +171,10 @@ static bool set_environment(Arena *arena, const History *history, const char *di
     set(arena, tool, "SQLWITNESS_TRANSACTION", transaction_name(history->settings.transaction));
     const EmbeddedFile *script =
         history->runner->script ? embedded_find(history->runner->script) : NULL;
-    if (!script)
-        return true;
-    const char *path = path_join(arena, tool->home, path_name(script->path));
+    const char *path = script ? path_join(arena, tool->home, path_name(script->path)) : NULL;
     set(arena, tool, "SQLWITNESS_SCRIPT", path);
-    return file_create(path, script->text, script->size, error);
+    PUSH(arena, &tool->environment, NULL);
+    return !script || file_create(path, script->text, script->size, error);
 }
 
 const Executor *command_open(Arena *arena, const History *history, Tree *tree, const char *workdir,

@@ -15,6 +15,8 @@ const Driver *history_driver(Arena *arena, const History *history, const Sqlite 
         .defensive = history->runner->defensive,
         .alter_column = history->runner->alter_column,
         .extensions = settings->extensions,
+        .limits = {history->runner->columns, history->runner->compound_terms,
+                   history->runner->trigger_depth, history->runner->like_pattern},
     };
     EACH (const Pair, function, &settings->functions)
         PUSH(arena, &driver->functions,

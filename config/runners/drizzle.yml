@@ -53,5 +53,8 @@ drivers:
     double_quoted_strings: off
     suspends_foreign_keys: true
     alter_column: true
+    refuses:
+      - pattern: '^(COMMIT|END|ROLLBACK)( TRANSACTION)?$'
+        error: The libSQL client stops once its transaction is closed.
     split: first
   unknown: {}

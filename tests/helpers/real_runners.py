@@ -110,7 +110,9 @@ def sql_migrate(foreign_keys):
 REAL_RUNNERS = {
     "drizzle-better-sqlite3": drizzle_on("better-sqlite3", "app.db", drizzle()),
     "drizzle-libsql": drizzle_on("libsql", "file:app.db", drizzle()),
-    "drizzle-v1-node-sqlite": drizzle_on("node-sqlite", "app.db", LAYOUTS["drizzle-v1"], DRIZZLE_V1),
+    "drizzle-v1-node-sqlite": drizzle_on(
+        "node-sqlite", "app.db", LAYOUTS["drizzle-v1"], DRIZZLE_V1
+    ),
     "wrangler": RealRunner(
         LAYOUTS["d1"],
         "wrangler d1 migrations apply app --local",

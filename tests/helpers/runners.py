@@ -86,7 +86,9 @@ LAYOUTS = {
         files={"prisma/migrations/migration_lock.toml": 'provider = "sqlite"\n'},
     ),
     "d1": numbered("migrations/000{n}_step.sql", files={"wrangler.toml": WRANGLER}),
-    "goose": numbered("db/0000{n}_step.sql", "-- +goose Up\n{}-- +goose Down\nDROP TABLE parents;\n"),
+    "goose": numbered(
+        "db/0000{n}_step.sql", "-- +goose Up\n{}-- +goose Down\nDROP TABLE parents;\n"
+    ),
     "dbmate": numbered(
         "db/migrations/2025010100000{n}_step.sql",
         "-- migrate:up\n{}-- migrate:down\nDROP TABLE parents;\n",
@@ -98,7 +100,9 @@ LAYOUTS = {
         "migrations/{n}_step.up.sql",
         files={**GO_MOD, "migrations/1_step.down.sql": "DROP TABLE parents;"},
     ),
-    "atlas": numbered("migrations/2025010100000{n}_step.sql", files={"migrations/atlas.sum": "h1:"}),
+    "atlas": numbered(
+        "migrations/2025010100000{n}_step.sql", files={"migrations/atlas.sum": "h1:"}
+    ),
     "sqlx": numbered("migrations/{n}_step.sql", files={"Cargo.toml": cargo('sqlx = "0.8"')}),
     "diesel": numbered("migrations/2025-01-0{n}-000000_step/up.sql", files={"diesel.toml": ""}),
     "refinery": numbered(

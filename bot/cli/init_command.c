@@ -1,0 +1,240 @@
+#include "check_options.h"
+
+#include "sqlwitness/display.h"
+#include "sqlwitness/history.h"
+#include "sqlwitness/nearest.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static const Option OPTIONS[] = {
+    {.name = "dir",
+     .value = "DIR",
+     .repeatable = true,
+     .help = "A folder of migrations, from the repository's root (default: detected)"},
+    {.name = "runner", .value = "NAME", .help = "The tool that applies them (default: detected)"},
+    {.name = "transaction",
+     .value = "none|per-file|all",
+     .help = "What the runner wraps in a transaction"},
+    {.name = "foreign-keys",
+     .value = "on|off",
+     .help = "Whether the runner's connection enforces foreign keys"},
+    {.name = "report-only", .help = "For a week, report findings without failing the check"},
+    {.name = "yes", .letter = 'y', .help = "Ask nothing, and leave open what is not detected"},
+    {0},
+};
+
+typedef struct {
+    Arena *arena;
+    CheckOptions options;
+    bool asks;
+    Repo *repo;
+    Survey *survey;
+    Tree *merged; /* what counts as shipped */
+    Text settings;
+    size_t databases;
+    bool runs_code;
+} Init;
+
+/* One of `choices`, or NULL for an empty answer. */
+static const char *ask(const Init *init, const char *question, const char *choices) {
+    enum { ANSWER_SIZE = 80 };
+    StringList allowed = words_of(init->arena, choices);
+    char answer[ANSWER_SIZE];
+    while (init->asks) {
+        cli_print("%s [%s] ", question, strings_join(init->arena, &allowed, "/"));
+        (void)fflush(stdout);
+        if (!fgets(answer, sizeof answer, stdin))
+            break;
+        answer[strcspn(answer, " \t\r\n")] = '\0';
+        size_t chosen = names_find(&allowed, answer);
+        if (chosen != NONE)
+            return allowed.items[chosen];
+        if (!*answer)
+            break;
+    }
+    return NULL;
+}
+
+static void write_setting(Init *init, const char *key, const char *value) {
+    enum { INDENT = 4 };
+    if (value)
+        text_format(&init->settings, "    %s: %s\n", key, yaml_quote(init->arena, value, INDENT));
+}
+
+static bool write_since(Init *init, const History *history, Error *error) {
+    for (size_t i = history->migrations.count; i-- > 0;) {
+        TreeFile file;
+        if (!tree_read(init->merged, init->arena, history->migrations.items[i].path, &file, error))
+            return false;
+        if (file.bytes) {
+            text_add(
+                &init->settings,
+                "    # Shipped already: `check --all` lists their findings, and none gates.\n");
+            write_setting(init, "since", history->migrations.items[i].name);
+            break;
+        }
+    }
+    return true;
+}
+
+static void write_answers(Init *init, const History *history) {
+    const DatabaseSettings *given = &init->options.database;
+    const char *transaction = transaction_name(given->transaction);
+    const char *foreign_keys = switch_name(given->foreign_keys);
+    if (history->guesses_transaction)
+        transaction = ask(init, "  What does your code wrap in a transaction? (Enter: each file)",
+                          "none per-file all");
+    bool unsettled = !history->settings.foreign_keys && !history->runner->runs_code;
+    if (unsettled)
+        foreign_keys = ask(
+            init, "  Are foreign keys on while migrations run? (Enter: check both ways)", "on off");
+    write_setting(init, "transaction", transaction);
+    if (foreign_keys)
+        text_format(&init->settings, "    foreign_keys: %s\n", foreign_keys);
+    else if (unsettled)
+        text_add(&init->settings,
+                 "    # foreign_keys: on   # or off; until it is set, both are checked\n");
+}
+
+static bool add_database(Init *init, const char *dir, Error *error) {
+    DatabaseSettings settings = init->options.database;
+    bool declared = init->options.dirs.count > 0;
+    Detection detection;
+    History history;
+    settings.dir = dir;
+    if (!history_detect(init->survey, &settings, declared, &detection, error))
+        return false;
+    if (!detection.runner)
+        return true;
+    settings.runner = detection.runner;
+    settings.driver = detection.driver;
+    if (!history_load(init->arena, init->survey, &settings, &history, error))
+        return false;
+    if (history.bad_input)
+        return fail(error, "%s", history.bad_input);
+    if (!history.migrations.count)
+        return !declared ||
+               fail(error, "`%s` holds no migration that %s would run", dir, history.runner->title);
+    const char *runner = history.runner->label;
+    if (detection.driver_shown)
+        runner = string_format(init->arena, "%s, %s", runner, detection.driver);
+    cli_print("Found %s in %s (%s).\n",
+              display_count(init->arena, history.migrations.count, "migration"), *dir ? dir : ".",
+              runner);
+    text_format(&init->settings, "  - dir: %s   # %s\n",
+                yaml_quote(init->arena, *dir ? dir : ".", 4), runner);
+    /* Naming a runner whose migrations are code is what allows them to run. */
+    if (init->options.database.runner || history.runner->runs_code)
+        write_setting(init, "runner", history.runner->name);
+    write_answers(init, &history);
+    init->runs_code = init->runs_code || history.runner->runs_code;
+    init->databases++;
+    return write_since(init, &history, error);
+}
+
+static void write_report_only(Init *init, bool wanted) {
+    enum { SECONDS_A_WEEK = 7 * 24 * 60 * 60 };
+    char last_day[sizeof "YYYY-MM-DD"];
+    time_t end = time(NULL) + SECONDS_A_WEEK;
+    struct tm day;
+    wanted =
+        wanted ||
+        string_equal(
+            ask(init, "Only report, and fail no check, for the first week? (Enter: no)", "yes no"),
+            "yes");
+    if (wanted && gmtime_r(&end, &day) && strftime(last_day, sizeof last_day, "%Y-%m-%d", &day))
+        text_format(&init->settings, "report_only: %s   # the last day on which nothing gates\n",
+                    last_day);
+}
+
+static bool draft_settings(Init *init, bool report_only, Error *error) {
+    const char *base = NULL;
+    Tree *working = repo_tree(init->repo, NULL, error);
+    if (!repo_default_base(init->repo, NULL, &base, error) &&
+        !(base = repo_resolve(init->repo, "HEAD", error)))
+        return false;
+    init->merged = base ? repo_tree(init->repo, base, error) : repo_empty_tree(init->repo);
+    init->survey = survey_new(init->arena, working);
+    StringList folders = init->options.dirs;
+    const StringList *paths = folders.count ? &folders : survey_paths(init->survey, error);
+    if (!init->merged || !paths)
+        return false;
+    if (!folders.count)
+        folders = history_candidates(init->arena, paths);
+    text_format(&init->settings, "format: %d\ndatabases:\n", SETTINGS_FORMAT);
+    EACH (const String, folder, &folders) {
+        const char *dir = path_resolve(init->arena, "", *folder);
+        if (!dir)
+            return fail(error, "`%s` must be a path inside the repository, from its root", *folder);
+        if (!add_database(init, dir, error))
+            return false;
+    }
+    if (!init->databases)
+        return fail(error, "found no SQLite migrations; name their folder with --dir");
+    write_report_only(init, report_only);
+    return true;
+}
+
+static bool create(const Init *init, const char *path, const char *text, Error *error) {
+    const char *place = path_join(init->arena, repo_workdir(init->repo), path);
+    bool exists = path_exists(place);
+    if (!exists && !file_create(place, text, strlen(text), error))
+        return false;
+    cli_print(exists ? "Kept %s as it is.\n" : "Wrote %s.\n", path);
+    return true;
+}
+
+/* Says now what the first pull request would otherwise have to. */
+static bool try_history(const Init *init, Error *error) {
+    CheckOptions options = {
+        .repo = init->options.repo, .without_contracts = true, .refuse_commands = true};
+    CheckPlan plan;
+    if (tree_commit(init->merged))
+        options.base = tree_commit(init->merged);
+    if (!check_plan(init->arena, &options, &plan, error))
+        return false;
+    EACH (const Gap, gap, &plan.gaps)
+        if (gap->migration)
+            cli_print("\n%s can't be replayed yet. %s %s\n", gap->migration, gap->message,
+                      gap->remedy);
+    cli_print(
+        "\nCommit these files. `sqlwitness check --all` reviews the migrations that you have.\n");
+    return true;
+}
+
+static bool set_up(Init *init, const Arguments *arguments, Error *error) {
+    const char *workdir = repo_workdir(init->repo);
+    if (!workdir)
+        return fail(error, "a bare repository has no files to set up");
+    init->asks = !argument_given(arguments, "yes") && isatty(STDIN_FILENO) &&
+                 !path_exists(path_join(init->arena, workdir, SETTINGS_FILE));
+    if (!draft_settings(init, argument_given(arguments, "report-only"), error))
+        return false;
+    const char *workflow = init->runs_code ? "workflows/command.yml" : "workflows/check.yml";
+    return create(init, SETTINGS_FILE, text_string(&init->settings), error) &&
+           create(init, "contracts/README.md", embedded_find("init/contracts.md")->text, error) &&
+           create(init, ".github/workflows/sqlwitness.yml", embedded_find(workflow)->text, error) &&
+           try_history(init, error);
+}
+
+static ExitCode run(Arena *arena, const Arguments *arguments, Error *error) {
+    Init init = {.arena = arena, .settings = {.arena = arena}};
+    bool ok = check_options_read(arena, arguments, &init.options, error) &&
+              (init.repo = repo_open(init.options.repo, false, error)) &&
+              set_up(&init, arguments, error);
+    repo_close(init.repo);
+    return ok ? EXIT_HELD : EXIT_USAGE;
+}
+
+const Command init_command = {
+    .name = "init",
+    .summary = "Set a repository up: settings, the contracts folder and the workflow",
+    .description = "Detects the migrations and their runner, asks what the repository does not "
+                   "settle, and overwrites nothing.",
+    .example = "sqlwitness init\nsqlwitness init --yes --foreign-keys on --report-only",
+    .options = {OPTIONS, REPOSITORY_OPTIONS},
+    .run = run,
+};

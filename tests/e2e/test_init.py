@@ -1,0 +1,82 @@
+import os
+import pty
+import subprocess
+
+import yaml
+
+from helpers.program import BINARY, environment
+from helpers.runners import CREATE, LAYOUTS, REBUILD, package
+
+WORKFLOW = ".github/workflows/sqlwitness.yml"
+
+
+def settings(repo):
+    return yaml.safe_load((repo.path / "sqlwitness.yml").read_text())
+
+
+def test_shipped_findings_stop_gating_and_new_ones_gate(repo):
+    repo.commit(LAYOUTS["drizzle"](CREATE, REBUILD))
+    result = repo.run("init")
+    assert "Found 2 migrations in drizzle (Drizzle, better-sqlite3)." in result.out
+    assert settings(repo) == {
+        "format": 1,
+        "databases": [{"dir": "drizzle", "since": "0002_step.sql"}],
+    }
+    assert "pull_request" in (repo.path / WORKFLOW).read_text()
+    assert (repo.path / "contracts").is_dir()
+    assert repo.check().code == 0
+    history = repo.check("--all")
+    assert (history.code, history.findings) == (0, ["rows-lost:children"])
+    repo.write(LAYOUTS["drizzle"](CREATE, REBUILD, ["DROP TABLE children;"]))
+    assert repo.check().code == 1
+
+
+def test_a_branchs_own_migration_has_not_shipped(repo):
+    repo.commit(LAYOUTS["plain"](CREATE))
+    repo.branch()
+    repo.commit(LAYOUTS["plain"](CREATE, REBUILD))
+    repo.run("init")
+    assert settings(repo)["databases"][0]["since"] == "0001_step.sql"
+
+
+def test_it_overwrites_nothing(repo):
+    mine = {"sqlwitness.yml": "budget: 99\n", WORKFLOW: "mine", "contracts/README.md": "mine"}
+    repo.commit({**LAYOUTS["plain"](CREATE), **mine})
+    result = repo.run("init")
+    assert (result.code, result.out.count("Kept")) == (0, 3)
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_it_asks_what_it_cannot_detect(repo):
+    repo.commit(LAYOUTS["plain"](CREATE))
+    terminal, device = pty.openpty()
+    os.write(terminal, b"sometimes\nall\nOFF\nyes\n")
+    subprocess.run([BINARY, "init"], cwd=repo.path, env=environment(), stdin=device, check=True)
+    written = settings(repo)
+    [database] = written["databases"]
+    assert (database["transaction"], database["foreign_keys"]) == ("all", False)
+    repo.commit()
+    repo.write({"migrations/0002_drop.sql": "DROP TABLE children;"})
+    result = repo.check()
+    assert (result.code, result.json["verdict"]) == (0, "broken")
+
+
+def test_it_names_a_missing_setting(repo):
+    repo.commit(LAYOUTS["plain"](CREATE, ["UPDATE parents SET name = tidy(name);"]))
+    assert "functions: {tidy:" in repo.run("init").out
+
+
+def test_migrations_in_code_get_the_two_job_workflow(repo):
+    migration = "exports.up = (knex) => knex.raw('SELECT 1');"
+    repo.commit({"package.json": package("knex", "sqlite3"), "migrations/1_a.js": migration})
+    repo.run("init")
+    assert settings(repo)["databases"][0]["runner"] == "knex"
+    assert len(yaml.safe_load((repo.path / WORKFLOW).read_text())["jobs"]) == 2
+
+
+def test_with_no_migrations_it_writes_nothing(repo):
+    repo.commit({"README": "words"})
+    result = repo.run("init")
+    assert result.code == 2
+    assert "--dir" in result.err
+    assert repo.git("status", "--porcelain") == ""

@@ -1,0 +1,139 @@
+"""What a history needs and the settings lack gives `incomplete` and the setting, never a finding."""
+
+import pytest
+
+from helpers.runners import ADD_COLUMN, CREATE, pull_request, verdicts
+
+OBSTACLES = {
+    "function": (
+        "UPDATE parents SET name = tidy(name);",
+        'functions: {tidy: "?1"}',
+        'functions: {tidy: "?1"}',
+    ),
+    "collation": (
+        "CREATE INDEX by_name ON parents (name COLLATE NATURAL_CI);",
+        "collations: {NATURAL_CI: nocase}",
+        "collations: {NATURAL_CI: nocase}",
+    ),
+    "placeholder": (
+        "ALTER TABLE parents ADD COLUMN level INTEGER DEFAULT ${first-level};",
+        "placeholders: {first-level: VALUE}",
+        "placeholders: {first-level: 3}",
+    ),
+    "libsql": (
+        "ALTER TABLE parents ALTER COLUMN name TO name TEXT;",
+        "driver: libsql",
+        "driver: libsql",
+    ),
+}
+
+
+@pytest.mark.parametrize("merged", [False, True])
+@pytest.mark.parametrize("obstacle", OBSTACLES)
+def test_the_remedy_works(repo, obstacle, merged):
+    sql, remedy, setting = OBSTACLES[obstacle]
+    if merged:
+        pull_request(repo, "plain", ADD_COLUMN, merged=(CREATE, [sql]))
+    else:
+        pull_request(repo, "plain", [sql])
+    result = repo.check()
+    assert (result.code, result.findings) == (3, [])
+    [gap] = result.json["gaps"]
+    assert (gap["migration"], gap["line"]) == ("migrations/0002_step.sql", 1)
+    assert remedy in gap["remedy"]
+    repo.write({"sqlwitness.yml": setting})
+    assert repo.check().code == 0
+
+
+def test_a_baseline(repo):
+    pull_request(repo, "plain", ["ALTER TABLE parents DROP COLUMN extra;"], merged=(ADD_COLUMN,))
+    assert "baseline: FILE" in repo.check().json["gaps"][0]["remedy"]
+    repo.write({"sqlwitness.yml": "baseline: db/start.sql"})
+    assert "sqlwitness.yml:1: the baseline `db/start.sql` does not exist" in repo.check().err
+    repo.write({"db/start.sql": "\n".join([*CREATE, "CREATE TABLE sqlite_sequence(name,seq);"])})
+    assert repo.check().findings == ["data-dropped:parents.extra"]
+
+
+def test_replaced_text(repo):
+    repo.write({"sqlwitness.yml": 'replace: {"{{TEXT}}": TEXT}'})
+    pull_request(repo, "plain", ["ALTER TABLE parents ADD COLUMN extra {{TEXT}};"])
+    assert repo.check().code == 0
+
+
+def test_a_missing_module(repo):
+    pull_request(repo, "plain", ["CREATE VIRTUAL TABLE vectors USING vec0(a float[4]);"])
+    result = repo.check()
+    assert (result.code, result.findings) == (3, [])
+    assert "extensions" in result.json["gaps"][0]["remedy"]
+
+
+def test_the_runners_own_table(repo):
+    pull_request(repo, "sqlx", ["DELETE FROM _sqlx_migrations;"])
+    assert repo.check().code == 0
+
+
+def test_a_migration_in_code_among_sql(repo):
+    rewrites_rows = {"db/00002_data.go": 'tx.Exec("UPDATE parents SET name = ?", name)'}
+    pull_request(repo, "goose")
+    repo.write(rewrites_rows)
+    result = repo.check()
+    assert verdicts(result) == {"db/00002_data.go": "incomplete"}
+    assert "`command`" in result.json["gaps"][0]["remedy"]
+    repo.commit()
+    repo.write({"db/00003_more.sql": "-- +goose Up\n" + ADD_COLUMN[0]})
+    assert repo.check("--base", "HEAD").code == 0
+    repo.commit({"db/00002_data.go": 'tx.Exec("CREATE TABLE more (id)")'})
+    repo.write({"db/00004_more.sql": "-- +goose Up\nSELECT 1;"})
+    assert repo.check("--base", "HEAD").code == 3
+
+
+def test_a_pinned_version_that_is_not_installed(repo):
+    repo.write({"sqlwitness.yml": 'sqlite: "3.25.0"'})
+    pull_request(repo, "plain", ADD_COLUMN)
+    result = repo.check()
+    assert result.code == 3
+    assert "3.25.0" in result.json["gaps"][0]["message"]
+    assert repo.check("--sqlite", "builtin").code == 0
+    assert "not installed" in repo.check("--sqlite", "3.25.0").err
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("SELECT 1;".encode("utf-16"), ":1: saved as UTF-16"),
+        (b"SELECT 1;\nSELECT \x00;", ":2: holds a NUL byte"),
+        (b"version https://git-lfs.github.com/spec/v1\n", ":1: stored in Git LFS"),
+    ],
+)
+def test_a_file_that_is_no_text(repo, content, cause):
+    pull_request(repo, "plain")
+    repo.write({"migrations/0002_odd.sql": content})
+    result = repo.check()
+    assert result.code == 2
+    assert f"migrations/0002_odd.sql{cause}" in result.err
+
+
+def test_a_broken_journal_or_schema(repo, check_sql):
+    pull_request(repo, "drizzle")
+    repo.write({"drizzle/meta/_journal.json": '{"entries": [\n<<<<<<< HEAD\n'})
+    assert "drizzle/meta/_journal.json:2: " in repo.check().err
+    assert "schema.sql:2: " in check_sql("CREATE TABLE a (b);\nCREATE TABL c;", "").err
+
+
+def test_a_pull_request_mends_a_file_that_the_base_saved_wrongly(repo):
+    repo.commit({"migrations/1_a.sql": CREATE[0].encode("utf-16")})
+    repo.write({"migrations/1_a.sql": CREATE[0], "migrations/2_b.sql": "DROP TABLE parents;"})
+    assert repo.check().findings == ["data-dropped:parents"]
+
+
+def test_an_odd_file_elsewhere_stops_nothing(repo):
+    pull_request(repo, "plain", ADD_COLUMN)
+    (repo.path / "dump.sql").symlink_to("../outside.sql")
+    assert repo.check().code == 0
+
+
+def test_a_folder_that_is_left_out_is_named(repo):
+    pull_request(repo, "plain")
+    repo.write({"postgres/migrations/1_a.sql": "DROP TABLE a;"})
+    [notice] = repo.check().json["notices"]
+    assert "`postgres/migrations` was not checked" in notice["message"]
