@@ -1,87 +1,178 @@
+/* Opening and closing the gate: which promises are in force, and which await approval. */
 #include "gate_private.h"
 
-const MigrationFile *gate_migration(const Gate *gate, const char *path) {
-    EACH (const MigrationFile, migration, &gate->sources->migrations)
-        if (string_equal(migration->path, path))
-            return migration;
+#include "sqlwitness/shell.h"
+
+const Standing *gate_standing(const Gate *gate, const char *name) {
+    EACH (const Standing, standing, &gate->standings)
+        if (string_equal(standing->name, name))
+            return standing;
     return NULL;
 }
 
-static bool pledge_file(Gate *gate, Arena *arena, const char *path, Error *error) {
+const MigrationFile *gate_migration(const Gate *gate, const char *name) {
+    return migration_find(&gate->sources.migrations, name, NULL);
+}
+
+bool gate_deploys(const Gate *gate, const GateDeploy *deploy, const char *name) {
+    const MigrationFile *migration = gate_migration(gate, name);
+    return migration && strings_contain(&deploy->files, migration->path);
+}
+
+const Promise *standing_approved(const Standing *standing) {
+    return standing->fault ? NULL : standing->head;
+}
+
+bool standing_unchanged(const Standing *standing) {
+    return standing->base && standing->head &&
+           string_equal(standing->base->digest, standing->head->digest);
+}
+
+static void add_standing(Gate *gate, Arena *arena, const char *name) {
+    Standing standing = {.name = name,
+                         .base_approval = contracts_approval(&gate->base, name),
+                         .head_approval = contracts_approval(&gate->head, name)};
+    const Promise *base = contracts_promise(&gate->base, name);
+    if (base && standing.base_approval &&
+        string_equal(standing.base_approval->digest, base->digest) &&
+        !contracts_retirement(&gate->base, base)) {
+        standing.base = base;
+        standing.base_retired = contracts_retirement(&gate->head, base) != NULL;
+    }
+    const Promise *head = contracts_promise(&gate->head, name);
+    if (head && !contracts_retirement(&gate->head, head)) {
+        standing.head = head;
+        standing.fault =
+            approval_fault(arena, standing.head_approval, head, &gate->sources.migrations);
+    }
+    PUSH(arena, &gate->standings, standing);
+}
+
+static bool add_named(Gate *gate, Arena *arena, const char *path, Error *error) {
     TreeFile file = {.path = path};
     Promise *promise = NEW(arena, Promise);
     if (!(file.bytes = file_read(arena, path, YAML_MAX_BYTES, &file.size, error)) ||
-        (!gate->head.families.count && !families_builtin(arena, &gate->head.families, error)) ||
+        !contracts_families(arena, &gate->head, error) ||
         !promise_parse(arena, &gate->head.families, &file, promise, error))
         return false;
-    PUSH(arena, &gate->pledges, (Pledge){.promise = promise});
+    EACH (Standing, standing, &gate->standings) {
+        if (!string_equal(standing->name, promise->name))
+            continue;
+        if (standing->head && string_equal(standing->head->digest, promise->digest)) {
+            standing->fault = NULL;
+            standing->named = true;
+            return true;
+        }
+        /* Findings name their promise, so two can't share a name. */
+        promise->name = promise->rule.name = path;
+    }
+    PUSH(arena, &gate->standings,
+         (Standing){.name = promise->name, .head = promise, .named = true});
     return true;
 }
 
 Gate *gate_open(Arena *arena, const GateSources *sources, Error *error) {
     Gate *gate = NEW(arena, Gate);
-    gate->sources = sources;
+    gate->sources = *sources;
+    if (!sources->settings)
+        gate->sources.settings = NEW(arena, Settings);
+    EACH (const MigrationFile, migration, &sources->migrations)
+        gate->several_histories |=
+            !string_equal(migration->database, sources->migrations.items->database);
+
     if (sources->head && !contracts_load(arena, sources->head, false, &gate->head, error))
         return NULL;
-    EACH (const Promise, promise, &gate->head.promises) {
-        const PromiseApproval *approval = contracts_approval(&gate->head, promise->name);
-        if (!approval_fault(arena, approval, promise, &sources->migrations))
-            PUSH(arena, &gate->pledges, (Pledge){promise, approval, false});
-    }
+    /* Leniently, or no pull request could mend a bad file. */
+    if (sources->base == sources->head)
+        gate->base = gate->head;
+    else if (sources->base && !contracts_load(arena, sources->base, true, &gate->base, error))
+        return NULL;
+
+    EACH (const Promise, promise, &gate->head.promises)
+        add_standing(gate, arena, promise->name);
+    EACH (const Promise, promise, &gate->base.promises)
+        if (!contracts_promise(&gate->head, promise->name))
+            add_standing(gate, arena, promise->name);
     EACH (const String, path, &sources->promise_files)
-        if (!pledge_file(gate, arena, *path, error))
+        if (!add_named(gate, arena, *path, error))
             return NULL;
-    return gate;
+    return gate_read_decisions(gate, arena, error) ? gate : NULL;
 }
 
-bool gate_plan(const Gate *gate, Arena *arena, const GateDeploy *deploy, SearchTask *task,
-               Report *report, Error *error) {
-    (void)error;
-    EACH (const Pledge, pledge, &gate->pledges) {
-        const Promise *promise = pledge->promise;
-        EACH (const Assumption, assumption, &promise->rule.assumptions)
-            PUSH(arena, &task->assumptions, *assumption);
-        EACH (const ValueHint, hint, &promise->hints)
-            PUSH(arena, &task->hints, *hint);
-        if (!promise->rule.after)
-            continue;
-        PUSH(arena, &task->rules, promise->rule);
-        PUSH(arena, &report->scope.promises, promise->name);
-    }
-    regressions_plan(gate, arena, deploy, task, report);
-    return true;
+static void add_gap(Arena *arena, Report *report, Gap gap) {
+    PUSH(arena, &report->gaps, (ReportGap){.gap = gap});
 }
 
-ReportFinding gate_finding(const Gate *gate, Arena *arena, const GateDeploy *deploy,
-                           const SearchTask *task, const Finding *finding) {
-    ReportFinding entry = {.finding = *finding};
-    const MigrationFile *migration = gate_migration(gate, finding->migration);
-    if (!task || !migration)
-        return entry;
-    const Regression regression =
-        regression_make(arena, finding, migration_name(migration), &deploy->files);
-    entry.regression = (ReportFile){regression.path, regression.text};
-    entry.receipt = receipt_make(arena, task, finding, NULL);
-    return entry;
+static bool renamed(const Gate *gate, const Promise *promise) {
+    EACH (const Standing, other, &gate->standings)
+        if (standing_approved(other) && string_equal(other->head->digest, promise->digest))
+            return true;
+    return false;
 }
 
-ReportGap gate_gap(const Gate *gate, const GateDeploy *deploy, const Gap *gap) {
-    (void)gate;
-    (void)deploy;
-    return (ReportGap){.gap = *gap};
+static void review_standing(const Gate *gate, Arena *arena, const Standing *standing,
+                            Report *report) {
+    const Promise *head = standing->head;
+    const Promise *base = standing->base;
+    Error missing;
+    if (head && head->migration && (standing->named || !standing_unchanged(standing)) &&
+        !migration_find(&gate->sources.migrations, head->migration, &missing))
+        add_gap(arena, report,
+                (Gap){head->path, head->migration_line,
+                      string_format(arena, "The %s `%s` never runs: %s", promise_noun(head),
+                                    head->name, sentence_ended(arena, missing.message)),
+                      "Correct its `migration`, and approve it again."});
+    else if (head && standing->fault)
+        add_gap(arena, report,
+                (Gap){head->path, 0,
+                      string_format(arena, "The %s `%s` %s, so it did not run.", promise_noun(head),
+                                    head->name, standing->fault),
+                      string_format(arena,
+                                    "Review it with `sqlwitness approve %s`, or move it to "
+                                    "`" DRAFTS "/`.",
+                                    shell_word(arena, head->name))});
+
+    if (standing->named && head && head->rule.after && gate->several_histories &&
+        report->scope.databases && !report->shard_count && !head->migration &&
+        !strings_contain(&report->scope.promises, head->name))
+        add_gap(arena, report,
+                (Gap){head->path, head->rule.line,
+                      string_format(arena, "The promise `%s` fits no database that was checked.",
+                                    head->name),
+                      "Correct the names of its tables and columns."});
+
+    if (base && base->rule.after && !base->migration && !head && !standing->base_retired &&
+        !renamed(gate, base))
+        add_gap(arena, report,
+                (Gap){base->path, 0,
+                      string_format(arena, "The promise `%s` is gone, and no decision retires it.",
+                                    base->name),
+                      string_format(arena,
+                                    "Restore it, or run `sqlwitness accept --retire %s --reason "
+                                    "WHY`.",
+                                    shell_word(arena, base->name))});
 }
 
 bool gate_close(const Gate *gate, Arena *arena, Report *report, Error *error) {
-    (void)error;
-    EACH (const Promise, promise, &gate->head.promises) {
-        const char *fault = approval_fault(arena, contracts_approval(&gate->head, promise->name),
-                                           promise, &gate->sources->migrations);
-        if (fault)
-            PUSH(arena, &report->gaps,
-                 (ReportGap){
-                     .gap = {promise->path, 0,
-                             string_format(arena, "The promise `%s` %s.", promise->name, fault),
-                             "Run `sqlwitness approve`."}});
+    const GateSources *sources = &gate->sources;
+    ChangeList changes = {0};
+    if (sources->base && sources->base != sources->head &&
+        !tree_changes(sources->base, sources->head, arena, CONTRACTS, &changes, error))
+        return false;
+    EACH (const Change, change, &changes) {
+        report->contracts_changed |= strings_contain(&gate->head.paths, change->path) ||
+                                     strings_contain(&gate->base.paths, change->path);
+        if (strings_contain(&gate->head.foreign, change->path))
+            PUSH(arena, &report->notices,
+                 (Notice){"not-a-promise", change->path, change->path, 0,
+                          "This file was left out, because it has none of a promise's keys."});
     }
-    return true;
+
+    gate_add_changes(gate, arena, report);
+    EACH (const Standing, standing, &gate->standings)
+        review_standing(gate, arena, standing, report);
+    EACH (const Notice, notice, &gate->notices)
+        PUSH(arena, &report->notices, *notice);
+    gate_review_regressions(gate, arena, &changes, report);
+    return gate_review_decisions(gate, arena, report, error);
 }

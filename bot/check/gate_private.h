@@ -4,24 +4,51 @@
 
 #include "sqlwitness/gate.h"
 
-/* A promise or assumption that is in force. */
+/* One promise's name, on both sides. */
 typedef struct {
-    const Promise *promise;
-    const PromiseApproval *approval; /* NULL for one named on the command line */
-    bool merged;                     /* the base has it, approved */
-} Pledge;
+    const char *name;
+    const Promise *base; /* NULL unless it was in force there */
+    const Promise *head; /* NULL where the head has no such file, or has retired it */
+    const PromiseApproval *base_approval, *head_approval;
+    const char *fault; /* why the head's is not approved, or NULL */
+    bool base_retired; /* by a decision of the pull request */
+    bool named;        /* by --promise */
+} Standing;
+
+/* A decision, and what it bears on today. */
+typedef struct {
+    Decision decision;
+    const MigrationFile *migration; /* NULL where it is gone, or a promise is retired */
+    bool lapsed;
+    const char *change; /* its id where the pull request brings it; otherwise NULL */
+} Ruling;
 
 struct Gate {
-    const GateSources *sources;
+    GateSources sources;
     Contracts base, head;
-    LIST(Pledge) pledges;
+    LIST(Standing) standings;
+    LIST(Ruling) rulings;
+    NoticeList notices;
+    bool several_histories;
 };
 
-/* NULL where the head has no such path. */
-const MigrationFile *gate_migration(const Gate *gate, const char *path);
+/* By any name that migration_find takes; or NULL. */
+const MigrationFile *gate_migration(const Gate *gate, const char *name);
+bool gate_deploys(const Gate *gate, const GateDeploy *deploy, const char *name);
+const Standing *gate_standing(const Gate *gate, const char *name);
+/* The head's promise where it is approved; otherwise NULL. */
+const Promise *standing_approved(const Standing *standing);
+/* Whether the head's promise is the one that was in force at the base. */
+bool standing_unchanged(const Standing *standing);
 
-/* gate_regressions.c */
-void regressions_plan(const Gate *gate, Arena *arena, const GateDeploy *deploy, SearchTask *task,
-                      Report *report);
+bool gate_read_decisions(Gate *gate, Arena *arena, Error *error);
+/* Reports lapsed and unused decisions. Fails on a typo in a new one. */
+bool gate_review_decisions(const Gate *gate, Arena *arena, Report *report, Error *error);
+void gate_add_regressions(const Gate *gate, Arena *arena, const GateDeploy *deploy,
+                          SearchTask *task, Report *report);
+/* Reports the regressions whose migration is gone. */
+void gate_review_regressions(const Gate *gate, Arena *arena, const ChangeList *changes,
+                             Report *report);
+void gate_add_changes(const Gate *gate, Arena *arena, Report *report);
 
 #endif

@@ -78,6 +78,10 @@ static bool read_proposal(const Yaml *node, Proposal *proposal, Error *error) {
                      yaml_text(node, "text", &proposal->text, error));
 }
 
+const char *proposal_path(Arena *arena, const char *name) {
+    return string_format(arena, DRAFTS "/%s.json", name);
+}
+
 const char *proposal_text(Arena *arena, const Proposal *proposal) {
     return record_text(arena, set_proposal(record_new(), proposal));
 }

@@ -1,6 +1,8 @@
 /* The whole of contracts/ at one revision. */
 #include "private.h"
 
+#include "sqlwitness/nearest.h"
+
 #include <string.h>
 
 typedef bool Adder(Arena *arena, const TreeFile *file, Contracts *contracts, Error *error);
@@ -48,13 +50,47 @@ typedef struct {
     const char *folder;
     const char *extension; /* NULL for YAML */
     Adder *add;
+    const char *marks; /* of YAML: the keys that show a file to be ours */
 } Shelf;
 
 static const Shelf SHELVES[] = {
-    {TEMPLATES, NULL, add_template},       {CONTRACTS, NULL, add_promise},
-    {APPROVALS, ".json", add_approval},    {DECISIONS, ".json", add_decision},
-    {REGRESSIONS, ".sql", add_regression},
+    {TEMPLATES, NULL, add_template, "parameters"}, {CONTRACTS, NULL, add_promise, "promise assume"},
+    {APPROVALS, ".json", add_approval, NULL},      {DECISIONS, ".json", add_decision, NULL},
+    {REGRESSIONS, ".sql", add_regression, NULL},
 };
+
+static bool belongs(const Shelf *shelf, const char *path) {
+    const char *name = path_name(path);
+    return *name != '.' && (shelf->extension ? name_equal(strrchr(name, '.'), shelf->extension)
+                                             : path_is_yaml(name));
+}
+
+/* Other tools keep contracts too. A file is ours once it has one of our keys, or nearly. */
+static bool is_foreign(const Shelf *shelf, const TreeFile *file, const FamilyList *families) {
+    if (!shelf->marks || strlen(file->bytes) != file->size)
+        return false;
+    Arena *scratch = arena_new();
+    Error ignored;
+    const Yaml *root = yaml_parse(scratch, file->path, file->bytes, file->size, &ignored);
+    const StringList marks = words_of(scratch, shelf->marks);
+    bool ours = root && root->kind == YAML_EMPTY;
+    RuleKind kind;
+    if (root) {
+        EACH (const Yaml, node, &root->children)
+            ours |= node->key && (nearest(node->key, &marks) || rule_kind_parse(node->key, &kind) ||
+                                  family_find(families, node->key));
+    } else {
+        EACH (const String, mark, &marks)
+            ours |= string_starts(text_without_mark(file->bytes), *mark) ||
+                    strstr(file->bytes, string_format(scratch, "\n%s", *mark));
+    }
+    arena_free(scratch);
+    return !ours;
+}
+
+bool contracts_families(Arena *arena, Contracts *contracts, Error *error) {
+    return contracts->families.count || families_builtin(arena, &contracts->families, error);
+}
 
 static bool load_shelf(Arena *arena, Tree *tree, const Shelf *shelf, bool lenient,
                        Contracts *contracts, Error *error) {
@@ -63,18 +99,23 @@ static bool load_shelf(Arena *arena, Tree *tree, const Shelf *shelf, bool lenien
         return false;
     size_t count = 0;
     EACH (const String, path, &paths) {
-        const char *name = path_name(*path);
-        if (*name == '.' || !(shelf->extension ? name_equal(strrchr(name, '.'), shelf->extension)
-                                               : path_is_yaml(name)))
+        if (!belongs(shelf, *path))
             continue;
         if (++count > MAX_CONTRACT_FILES)
             return fail_at(error, shelf->folder, 0, "too many files: the limit is %d",
                            MAX_CONTRACT_FILES);
         TreeFile file;
         if (!tree_read(tree, arena, *path, &file, error) ||
-            (!contracts->families.count && !families_builtin(arena, &contracts->families, error)))
+            !contracts_families(arena, contracts, error))
             return false;
-        if (!file.bytes || shelf->add(arena, &file, contracts, error))
+        if (!file.bytes)
+            continue;
+        if (is_foreign(shelf, &file, &contracts->families)) {
+            PUSH(arena, &contracts->foreign, *path);
+            continue;
+        }
+        PUSH(arena, &contracts->paths, *path);
+        if (shelf->add(arena, &file, contracts, error))
             continue;
         if (!lenient)
             return false;

@@ -79,8 +79,10 @@ static bool add_placeholder(const Filling *filling, Text *sql, char *inside) {
                                  "too large: the limit is %d bytes of SQL", YAML_MAX_BYTES);
         }
     }
-    if (!count)
+    if (!count && string_equal(pattern, "$"))
         text_add(sql, "NULL");
+    else if (!count && sql->size && sql->bytes[sql->size - 1] == ' ')
+        sql->bytes[--sql->size] = '\0';
     return true;
 }
 
@@ -175,8 +177,9 @@ static const char *fill_side(Filling filling, const Yaml *overrides, const char 
     return fill(&filling, pattern);
 }
 
-bool family_compile(Arena *arena, const Family *family, const Yaml *arguments, Rule *rule,
+bool family_compile(Arena *arena, const Family *family, const Yaml *arguments, Promise *promise,
                     Error *error) {
+    Rule *rule = &promise->rule;
     Text known = {.arena = arena};
     EACH (const Parameter, parameter, &family->parameters)
         text_format(&known, "%s ", parameter->name);
@@ -189,7 +192,12 @@ bool family_compile(Arena *arena, const Family *family, const Yaml *arguments, R
 
     const Filling filling = {.arena = arena, .family = family, .node = arguments, .error = error};
     rule->kind = family->rule.kind;
-    if (family->rule.before && !(rule->before = fill_side(filling, NULL, family->rule.before)))
+    EACH (const Parameter, parameter, &family->parameters)
+        if (parameter->once && yaml_get(arguments, parameter->name))
+            promise->once = parameter->name;
+    if (family->rule.before &&
+        !((rule->before = fill_side(filling, NULL, family->rule.before)) &&
+          (promise->settled = fill_side(filling, after, family->rule.before))))
         return false;
     rule->after = fill_side(filling, after, family->rule.after);
     return rule->after != NULL;
@@ -200,11 +208,12 @@ static bool read_parameter(Arena *arena, const Yaml *node, Family *family, Error
     int type = 0;
     if (node->key[strspn(node->key, NAME_LETTERS)] || string_equal(node->key, "after"))
         return yaml_fail(node, error, "a parameter can't be named `%s`", node->key);
-    if (!yaml_check_keys(node, "type help default optional", error) ||
+    if (!yaml_check_keys(node, "type help default optional once", error) ||
         !yaml_require(node, "type", error) ||
         !yaml_choice(node, "type", "table columns sql hops", &type, error) ||
         !yaml_text(node, "help", &parameter.help, error) ||
         !yaml_text(node, "default", &parameter.fallback, error) ||
+        !yaml_bool(node, "once", &parameter.once, error) ||
         !yaml_bool(node, "optional", &parameter.optional, error))
         return false;
     parameter.type = (ParameterType)type;
@@ -223,6 +232,7 @@ static bool check_placeholders(Arena *arena, const Family *family, const Yaml *r
 bool family_add(Arena *arena, FamilyList *families, const TreeFile *file, bool builtin,
                 Error *error) {
     Family family = {.name = contract_name(arena, file->path),
+                     .path = builtin ? NULL : file->path,
                      .digest = builtin ? NULL : digest_text(arena, file->bytes)};
     const StringList reserved = words_of(arena, PROMISE_KEYS);
     if (family_find(families, family.name) || strings_contain(&reserved, family.name))

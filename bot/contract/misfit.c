@@ -113,3 +113,28 @@ bool promise_compiles(Db *db, Arena *arena, const Promise *promise, const char *
                            .line = promise->rule.line};
     return false;
 }
+
+bool deploy_ends_open(Arena *arena, const Arm *arm, DeployEnds *ends, Error *error) {
+    *ends = (DeployEnds){.before = db_open(arm->driver, &arm->base, error)};
+    if (!ends->before)
+        return false;
+    Image image = arm->base;
+    const char *message = NULL;
+    if (arm->executor &&
+        arm->executor->apply(arm->executor, arena, arm->base, &image, &message) != DB_OK)
+        return true;
+    StepFailure failure;
+    if (!(ends->after = db_open(arm->driver, &image, error)))
+        return false;
+    if (!arm->executor && !steps_run(ends->after, arena, &arm->steps, &failure)) {
+        db_close(ends->after);
+        ends->after = NULL;
+    }
+    return true;
+}
+
+void deploy_ends_close(DeployEnds *ends) {
+    db_close(ends->before);
+    db_close(ends->after);
+    *ends = (DeployEnds){0};
+}

@@ -20,7 +20,7 @@ bool rule_kind_parse(const char *name, RuleKind *kind);
 
 bool family_add(Arena *arena, FamilyList *families, const TreeFile *file, bool builtin,
                 Error *error);
-bool family_compile(Arena *arena, const Family *family, const Yaml *arguments, Rule *rule,
+bool family_compile(Arena *arena, const Family *family, const Yaml *arguments, Promise *promise,
                     Error *error);
 
 bool approval_parse(Arena *arena, const TreeFile *file, PromiseApproval *approval, Error *error);

@@ -82,10 +82,12 @@ static bool read_rule(Arena *arena, const FamilyList *families, const Yaml *root
                              first->key, node->key);
         first = node;
         promise->rule.line = node->line;
-        if (!(family ? family_compile(arena, family, node, &promise->rule, error)
+        if (!(family ? family_compile(arena, family, node, promise, error)
                      : rule_parse(arena, node, &promise->rule, error)))
             return false;
         promise->family = family ? family->name : NULL;
+        if (!family)
+            promise->settled = promise->rule.after;
         if (family && family->digest)
             promise->digest =
                 digest_text(arena, string_format(arena, "%s %s", promise->digest, family->digest));
@@ -96,6 +98,36 @@ static bool read_rule(Arena *arena, const FamilyList *families, const Yaml *root
 const char *assumption_query(Arena *arena, const Assumption *assumption) {
     return string_format(arena, "SELECT 1 FROM %s WHERE (%s)", sql_name(arena, assumption->table),
                          assumption->where);
+}
+
+const char *hint_query(Arena *arena, const ValueHint *hint) {
+    return string_format(arena, "SELECT %s FROM %s", sql_name(arena, hint->column),
+                         sql_name(arena, hint->table));
+}
+
+StringList promise_queries(Arena *arena, const Promise *promise) {
+    StringList queries = {0};
+    if (promise->rule.before)
+        PUSH(arena, &queries, promise->rule.before);
+    if (promise->rule.after)
+        PUSH(arena, &queries, promise->rule.after);
+    EACH (const Assumption, assumption, &promise->rule.assumptions)
+        PUSH(arena, &queries, assumption_query(arena, assumption));
+    EACH (const ValueHint, hint, &promise->hints)
+        PUSH(arena, &queries, hint_query(arena, hint));
+    return queries;
+}
+
+const char *assumption_phrase(Arena *arena, const Assumption *assumption) {
+    const StringList words = words_of(arena, assumption->where);
+    char *where = strings_join(arena, &words, " ");
+    for (char *mark = where; (mark = strchr(mark, '`'));)
+        *mark = '"';
+    return string_format(arena, "every row of `%s` has `%s`", assumption->table, where);
+}
+
+const char *promise_noun(const Promise *promise) {
+    return promise->rule.after ? "promise" : "assumption";
 }
 
 static bool balanced(Arena *arena, const char *sql) {

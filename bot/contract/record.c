@@ -2,6 +2,7 @@
 #include "private.h"
 
 #include "sqlwitness/digest.h"
+#include "sqlwitness/display.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -83,15 +84,23 @@ json_t *record_new(void) {
     return json_pack("{si}", "format", CONTRACT_FORMAT);
 }
 
+/* JSON holds only UTF-8. */
+static json_t *json_text(const char *text) {
+    Arena *scratch = arena_new();
+    json_t *string = json_string(display_valid(scratch, text));
+    arena_free(scratch);
+    return string;
+}
+
 void record_set(json_t *record, const char *key, const char *text) {
     if (text)
-        json_object_set_new(record, key, json_string(text));
+        json_object_set_new(record, key, json_text(text));
 }
 
 void record_set_list(json_t *record, const char *key, const StringList *texts) {
     json_t *array = json_array();
     EACH (const String, text, texts)
-        json_array_append_new(array, json_string(*text));
+        json_array_append_new(array, json_text(*text));
     json_object_set_new(record, key, array);
 }
 
@@ -101,4 +110,10 @@ const char *record_text(Arena *arena, json_t *record) {
     free(dump);
     json_decref(record);
     return text;
+}
+
+const char *sentence_ended(Arena *arena, const char *text) {
+    text = text_trimmed(arena, text);
+    return !*text || strchr(".?!", text[strlen(text) - 1]) ? text
+                                                           : string_format(arena, "%s.", text);
 }

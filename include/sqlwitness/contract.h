@@ -52,11 +52,12 @@ typedef struct {
     ParameterType type;
     const char *fallback; /* its default, or NULL */
     bool optional;
+    bool once; /* giving it makes the promise true of one migration only */
 } Parameter;
 
 typedef struct {
     const char *name, *summary;
-    const char *digest; /* of a repository's own template; NULL for a built-in one */
+    const char *path, *digest; /* of a repository's own template; NULL for a built-in one */
     LIST(Parameter) parameters;
     Rule rule; /* with {placeholders} */
 } Family;
@@ -74,6 +75,8 @@ typedef struct {
     const char *sentence; /* an assumption on its own may have none */
     Rule rule;            /* `after` is NULL for an assumption on its own */
     const char *family;   /* or NULL */
+    const char *settled;  /* stands for `before` once a rename has shipped */
+    const char *once;     /* a parameter that it gives, and that needs `migration`; or NULL */
     const char *migration;
     int migration_line;
     StringList owners;
@@ -88,6 +91,13 @@ bool promise_parse(Arena *arena, const FamilyList *families, const TreeFile *fil
 const char *rule_kind_name(RuleKind kind);
 /* The query that tests an assumption's table and columns. */
 const char *assumption_query(Arena *arena, const Assumption *assumption);
+const char *hint_query(Arena *arena, const ValueHint *hint);
+/* All that must compile: its rule's queries, and those of its assumptions and hints. */
+StringList promise_queries(Arena *arena, const Promise *promise);
+/* "every row of `t` has `c > 0`". */
+const char *assumption_phrase(Arena *arena, const Assumption *assumption);
+/* "promise" or "assumption". */
+const char *promise_noun(const Promise *promise);
 
 /* Why one of a promise's queries does not compile. */
 typedef struct {
@@ -100,6 +110,16 @@ typedef struct {
  * NULL. */
 bool promise_compiles(Db *db, Arena *arena, const Promise *promise, const char *sql,
                       Misfit *misfit);
+
+/* The databases on either side of a deploy, with no rows added. */
+typedef struct {
+    Db *before;
+    Db *after; /* NULL where the deploy fails */
+} DeployEnds;
+
+/* The caller closes them, even where this fails. */
+bool deploy_ends_open(Arena *arena, const Arm *arm, DeployEnds *ends, Error *error);
+void deploy_ends_close(DeployEnds *ends);
 
 /* Who wrote a record, and when (UTC, ISO 8601). */
 typedef struct {
@@ -132,6 +152,8 @@ bool approval_make(Arena *arena, const Promise *promise, const MigrationFiles *m
 const char *approval_fault(Arena *arena, const PromiseApproval *approval, const Promise *promise,
                            const MigrationFiles *migrations);
 const char *approval_text(Arena *arena, const PromiseApproval *approval);
+/* Where a draft's first text waits for its approval. */
+const char *proposal_path(Arena *arena, const char *name);
 const char *proposal_text(Arena *arena, const Proposal *proposal);
 bool proposal_parse(Arena *arena, const TreeFile *file, Proposal *proposal, Error *error);
 
@@ -192,11 +214,16 @@ typedef struct {
     LIST(PromiseApproval) approvals;
     DecisionList decisions;
     LIST(Regression) regressions;
+    StringList paths;      /* of all these, and the unreadable */
+    StringList foreign;    /* YAML files of some other tool, such as an OpenAPI contract */
     StringList unreadable; /* paths; only where `lenient` */
 } Contracts;
 
 /* Reads all but the drafts. `lenient` lists the files that don't parse instead of failing. */
 bool contracts_load(Arena *arena, Tree *tree, bool lenient, Contracts *contracts, Error *error);
+/* Loads the built-in families, unless it has them. */
+bool contracts_families(Arena *arena, Contracts *contracts, Error *error);
+
 /* Each returns NULL where there is none. */
 const Promise *contracts_promise(const Contracts *contracts, const char *name);
 const PromiseApproval *contracts_approval(const Contracts *contracts, const char *name);
@@ -205,6 +232,8 @@ const Decision *contracts_retirement(const Contracts *contracts, const Promise *
 /* The name of a contract: its file's, without the extension. */
 const char *contract_name(Arena *arena, const char *path);
 bool path_is_yaml(const char *path);
+/* With a full stop, unless it ends in one or the like. */
+const char *sentence_ended(Arena *arena, const char *text);
 /* Text as part of a file name that any system allows. */
 const char *file_slug(Arena *arena, const char *text);
 

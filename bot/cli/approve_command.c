@@ -1,0 +1,242 @@
+#include "desk.h"
+
+#include "sqlwitness/digest.h"
+#include "sqlwitness/nearest.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const Option OPTIONS[] = {
+    {.name = "yes", .letter = 'y', .help = "Approve without asking"},
+    {.name = "by", .value = "NAME", .help = "Who approves (default: git's user.name)"},
+    {0},
+};
+
+/* By its name, or by any path that leads to its file. */
+static bool read_promise(const Desk *desk, const char *typed, Promise *promise) {
+    Arena *arena = desk->arena;
+    const char *name = path_is_yaml(typed) ? contract_name(arena, typed) : path_name(typed);
+    const bool drafts_only = strstr(typed, "drafts/") != NULL;
+    StringList paths = {0};
+    StringList names = {0};
+    if (!desk_promise_paths(desk, &paths))
+        return false;
+    EACH (const String, path, &paths) {
+        const char *own = contract_name(arena, *path);
+        const bool taken = strings_contain(&names, own);
+        PUSH(arena, &names, own);
+        if (!string_equal(own, name) || (drafts_only && !path_within(DRAFTS, *path)))
+            continue;
+        if (taken)
+            return fail_at(desk->error, *path, 0,
+                           "a promise has this name already; rename the draft");
+        TreeFile file;
+        return tree_read(desk->tree, arena, *path, &file, desk->error) && file.bytes &&
+               promise_parse(arena, &desk->contracts.families, &file, promise, desk->error);
+    }
+    return fail(desk->error, "no promise in `" CONTRACTS "/` or `" DRAFTS "/` is named `%s`%s",
+                name, nearest_hint(arena, name, &names));
+}
+
+/* A template that does not parse would otherwise show as an unknown key. */
+static bool check_templates(const Desk *desk) {
+    Contracts strict;
+    EACH (const String, path, &desk->contracts.unreadable)
+        if (path_within(TEMPLATES, *path))
+            return contracts_load(desk->arena, desk->tree, false, &strict, desk->error);
+    return true;
+}
+
+typedef struct {
+    const char *sql;
+    bool fits;
+    Misfit misfit; /* the most telling so far */
+} Trying;
+
+typedef LIST(Trying) TryingList;
+
+static void try_on(const Desk *desk, Db *db, const Promise *promise, TryingList *queries) {
+    EACH (Trying, query, queries) {
+        Misfit misfit = {0};
+        if (!db || query->fits)
+            continue;
+        query->fits = promise_compiles(db, desk->arena, promise, query->sql, &misfit);
+        if (!query->misfit.message || (misfit.misspelt && !query->misfit.misspelt))
+            query->misfit = misfit;
+    }
+}
+
+/* Each query must fit one of the schemas in sight. Which one is for `check` to say. */
+static bool compile(const Desk *desk, const Promise *promise) {
+    Arena *arena = desk->arena;
+    TryingList queries = {0};
+    const StringList all = promise_queries(arena, promise);
+    EACH (const String, sql, &all)
+        PUSH(arena, &queries, (Trying){.sql = *sql});
+    EACH (const PlannedDatabase, database, &desk->plan.databases) {
+        Db *db = db_open(database->driver, &database->image, desk->error);
+        if (!db)
+            return false;
+        try_on(desk, db, promise, &queries);
+        db_close(db);
+    }
+    bool every_schema = !desk->plan.gaps.count;
+    EACH (const PlannedDeploy, deploy, &desk->plan.deploys) {
+        DeployEnds ends;
+        const bool opened = deploy_ends_open(arena, &deploy->task.arm, &ends, desk->error);
+        try_on(desk, ends.before, promise, &queries);
+        try_on(desk, ends.after, promise, &queries);
+        every_schema &= ends.after != NULL;
+        deploy_ends_close(&ends);
+        if (!opened)
+            return false;
+    }
+    EACH (const Trying, query, &queries) {
+        if (query->fits)
+            continue;
+        if (query->misfit.message && every_schema)
+            return fail_at(desk->error, promise->path, query->misfit.line, "%s",
+                           query->misfit.message);
+        cli_warn("its SQL was not compiled, for want of a schema; `sqlwitness check` says why");
+        break;
+    }
+    return true;
+}
+
+static void show_sql(const char *title, const char *sql) {
+    cli_print("\n%s\n", title);
+    desk_print_block("    ", sql);
+}
+
+static void show_rule(const Rule *rule) {
+    if (rule->kind == RULE_NEVER) {
+        show_sql("Afterwards this must give no row:", rule->after);
+    } else if (rule->kind == RULE_REJECTS) {
+        show_sql("Afterwards this must fail on a constraint:", rule->after);
+    } else if (string_equal(rule->before, rule->after)) {
+        show_sql(rule->kind == RULE_SAME
+                     ? "This must give the same rows before and afterwards:"
+                     : "Each row that this gives before, it must give afterwards:",
+                 rule->before);
+    } else {
+        show_sql("Each row that this gives before:", rule->before);
+        show_sql(rule->kind == RULE_SAME ? "this must give afterwards, and no other:"
+                                         : "this must give afterwards:",
+                 rule->after);
+    }
+}
+
+static void show(const Desk *desk, const Promise *promise) {
+    Arena *arena = desk->arena;
+    cli_print("%s%s%s\n", promise->name, promise->sentence ? ": " : "",
+              promise->sentence ? promise->sentence : "");
+    if (promise->rule.after)
+        show_rule(&promise->rule);
+    if (promise->migration)
+        cli_print("\nScope: `%s` only, as it is now.\n", promise->migration);
+    else
+        cli_print("\nScope: every migration that has not shipped yet, until it is retired.\n");
+    EACH (const Assumption, assumption, &promise->rule.assumptions)
+        cli_print("Assumes that %s. %s no longer checked on other rows.\n",
+                  assumption_phrase(arena, assumption),
+                  promise->rule.after ? "This promise and the built-in ones are" : "Promises are");
+    EACH (const ValueHint, hint, &promise->hints)
+        cli_print("Tries %s in `%s.%s`.\n", value_literal(arena, hint->value), hint->table,
+                  hint->column);
+    if (promise->owners.count)
+        cli_print("Owners: %s.\n", strings_join(arena, &promise->owners, ", "));
+}
+
+static bool confirm(const Desk *desk) {
+    char answer[sizeof "yes\r\n"] = "";
+    if (argument_given(desk->arguments, "yes"))
+        return true;
+    cli_print("\nApprove it? [y/N] ");
+    (void)fflush(stdout);
+    if (!fgets(answer, sizeof answer, stdin))
+        return fail(desk->error, "not approved: answer the question, or pass --yes");
+    answer[strcspn(answer, " \r\n")] = '\0';
+    return name_equal(answer, "y") || name_equal(answer, "yes") ||
+           fail(desk->error, "not approved");
+}
+
+/* The draft as it was proposed stays with the approval, however often that is renewed. */
+static bool keep_proposal(const Desk *desk, const Promise *promise, PromiseApproval *approval) {
+    Arena *arena = desk->arena;
+    const PromiseApproval *earlier = contracts_approval(&desk->contracts, promise->name);
+    TreeFile file;
+    if (earlier)
+        approval->proposal = earlier->proposal;
+    if (!tree_read(desk->tree, arena, proposal_path(arena, promise->name), &file, desk->error) ||
+        (file.bytes && !proposal_parse(arena, &file, &approval->proposal, desk->error)))
+        return false;
+    if (approval->proposal.text && !string_equal(digest_text(arena, approval->proposal.text),
+                                                 digest_text(arena, promise->text)))
+        approval->approved = promise->text;
+    return true;
+}
+
+/* The draft goes last, so that an interruption loses nothing. */
+static bool record(const Desk *desk, const Promise *promise, PromiseApproval *approval) {
+    Arena *arena = desk->arena;
+    const bool draft = path_within(DRAFTS, promise->path) != NULL;
+    const char *path = path_join(arena, CONTRACTS, path_name(promise->path));
+    const Decision *retirement = contracts_retirement(&desk->contracts, promise);
+    approval->stamp = desk_stamp(desk);
+    if ((draft && !desk_write(desk, path, promise->text)) ||
+        !desk_write(desk, approval->path, approval_text(arena, approval)) ||
+        (retirement && !desk_remove(desk, retirement->path)) ||
+        (draft && !desk_remove(desk, promise->path)) ||
+        !desk_remove(desk, proposal_path(arena, promise->name)))
+        return false;
+    cli_print("\nApproved by %s%s. Commit `%s` and `%s`.\n", approval->stamp.by,
+              retirement ? ", and no longer retired" : "", path, approval->path);
+    return true;
+}
+
+static bool approve(Desk *desk) {
+    Promise promise = {0};
+    if (!check_templates(desk) ||
+        !read_promise(desk, desk->arguments->operands.items[0], &promise) || !desk_plan(desk))
+        return false;
+    if (promise.once && !promise.migration)
+        return fail_at(desk->error, promise.path, promise.rule.line,
+                       "`%s` describes one migration, so name it with `migration:`", promise.once);
+    const MigrationFiles *migrations = &desk->migrations;
+    const MigrationFile *own =
+        promise.migration ? migration_find(migrations, promise.migration, NULL) : NULL;
+    PromiseApproval approval;
+    if (!approval_make(desk->arena, &promise, migrations, &approval, desk->error) ||
+        !keep_proposal(desk, &promise, &approval))
+        return false;
+    /* The schema before a migration that has shipped is in sight only in the whole history. */
+    desk->options.all = own && own->merged;
+    if ((desk->options.all && !desk_plan(desk)) || !compile(desk, &promise))
+        return false;
+    show(desk, &promise);
+    if (!path_within(DRAFTS, promise.path) && !contracts_retirement(&desk->contracts, &promise) &&
+        !approval_fault(desk->arena, contracts_approval(&desk->contracts, promise.name), &promise,
+                        migrations)) {
+        cli_print("\nIt is approved already.\n");
+        return true;
+    }
+    return confirm(desk) && record(desk, &promise, &approval);
+}
+
+static ExitCode run(Arena *arena, const Arguments *arguments, Error *error) {
+    return desk_run(arena, arguments, error, approve);
+}
+
+const Command approve_command = {
+    .name = "approve",
+    .summary = "Review a promise, and approve its exact content",
+    .operands = "NAME",
+    .description =
+        "Shows the promise's sentence, the SQL that it compiles to and its scope, and asks. A "
+        "draft moves into contracts/. Any later edit voids the approval.",
+    .example = "sqlwitness approve chargebacks-resolve",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = {OPTIONS, DESK_OPTIONS, REPOSITORY_OPTIONS, SEARCH_OPTIONS},
+    .run = run,
+};
