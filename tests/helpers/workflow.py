@@ -70,7 +70,8 @@ class Workflow:
             "GITHUB_WORKSPACE": workspace.path,
             **(env or {}),
         }
-        if event == "push":  # leaks.supp can name git_merge_base only in a whole stack trace
+        if event == "push" or sha == payload.get("pull_request", {}).get("head", {}).get("sha"):
+            # Slow, but leaks.supp can name git_merge_base only in a whole stack trace.
             variables["ASAN_OPTIONS"] = environment()["ASAN_OPTIONS"] + ":fast_unwind_on_malloc=0"
         result = run("ci", "--out", folder / "evidence", *options, cwd=folder, env=variables)
         assert TOKEN not in result.out + result.err + summary.read_text()

@@ -1,0 +1,54 @@
+"""The command line's frame: help, and the answers to bad usage."""
+
+import re
+import subprocess
+
+import pytest
+
+from helpers.program import environment
+
+
+def test_every_command_has_help_with_an_example(run):
+    overview = run("--help")
+    commands = re.findall(r"^  ([a-z]+) ", overview.out, re.MULTILINE)
+    assert {"check", "ci", "demo", "replay", "merge"} <= set(commands)
+    for command in commands:
+        result = run(command, "--help")
+        assert result.code == 0
+        assert f"sqlwitness {command}" in result.out.split("\nExample:\n")[1]
+
+
+def test_the_version_names_the_built_in_sqlite(run):
+    assert re.fullmatch(r"sqlwitness [\d.]+ \(SQLite 3\.[\d.]+\)\n", run("--version").out)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "Usage: sqlwitness COMMAND"),
+        (["chek"], "did you mean `check`?"),
+        (["check", "--formt=json"], "did you mean `--format`?"),
+        (["check", "--format", "xml"], "--format takes text|markdown|json|sarif, not 'xml'"),
+        (["check", "--format", "text|markdown"], "--format takes"),
+        (["check", "--seed", "-1"], "--seed takes a whole number"),
+        (["check", "--seed", "9" * 20], "--seed takes a whole number"),
+        (["check", "--out"], "--out needs a value"),
+        (["check", "--all=yes"], "--all takes no value"),
+        (["check", "--seed=1", "--seed=2"], "--seed is given twice"),
+        (["check", "migrations"], "unexpected argument 'migrations'"),
+        (["replay"], "replay needs RECEIPT"),
+    ],
+)
+def test_bad_usage_exits_2_and_names_the_cause(run, arguments, message):
+    result = run(*arguments)
+    assert (result.code, result.out) == (2, "")
+    assert message in result.err
+
+
+def test_output_that_cannot_be_written_is_no_success(binary, tmp_path):
+    (tmp_path / "out").touch()
+    with (tmp_path / "out").open() as read_only:
+        done = subprocess.run(
+            [binary, "--help"], stdout=read_only, stderr=subprocess.PIPE, env=environment()
+        )
+    assert done.returncode == 2 and b"cannot write the output" in done.stderr
