@@ -278,7 +278,10 @@ bool table_is_index(Arena *arena, const Schema *schema, const Table *table) {
     if (!table_is_full_text(table) || table_option(arena, table, "content"))
         return true;
     EACH (const SchemaObject, object, &schema->objects)
-        if (object->kind == OBJECT_TRIGGER && name_contains(object->sql, table->name))
+        if (object->kind == OBJECT_TRIGGER
+                ? name_contains(object->sql, table->name)
+                : object->kind == OBJECT_TABLE && !name_equal(object->name, table->name) &&
+                      name_contains(table->name, object->name))
             return true;
     return false;
 }

@@ -119,8 +119,8 @@ const Rows *hearing_rows(const Hearing *hearing, size_t probe);
 bool value_kept(Value before, Value after);
 /* Whether the row agrees with the successor's in every column that should be exact. */
 bool row_kept(const Route *route, const Value *before, const Value *after);
-/* Whether the home's row holds each value that was copied to it from `before`. */
-bool home_carries(const Home *home, const Value *before, const Value *after);
+/* Whether the home's row came from `before`: by its key, or else by all that was copied. */
+bool home_carries(const Route *route, const Home *home, const Value *before, const Value *after);
 /* Whether a copy of the cell stands anywhere but in its own place. */
 bool cell_copied(const Hearing *hearing, const Route *route, size_t row, size_t column);
 

@@ -41,6 +41,17 @@ static bool depends_on(const Route *route, const Home *home, size_t to, size_t c
            to != home->table->rowid_column && !home->table->columns.items[to].default_sql;
 }
 
+/* Whether the home's rows can be told by what they carry of the old one. An UPDATE puts values
+ * into rows that have a life of their own, so there it takes the key. */
+static bool is_traceable(const Route *route, const Home *home) {
+    EACH (const Link, link, &home->links)
+        if (link_is_exact(link) &&
+            (link->origin->inserted ||
+             indexes_contain(&route->table->primary_key, link->origin->column)))
+            return true;
+    return false;
+}
+
 static void add_imprint(const Hearing *hearing, const Route *route, const Home *home, size_t row,
                         size_t column, Imprint *imprint) {
     const Track *track = &hearing->tracks[route->index];
@@ -48,14 +59,14 @@ static void add_imprint(const Hearing *hearing, const Route *route, const Home *
     const bool filters = only_filters(home, column);
     uint64_t sum = 0;
     imprint->read = true;
-    imprint->unknown |= home != route->successor && !is_linked(home, NONE, true);
+    imprint->unknown |= home != route->successor && !is_traceable(route, home);
     imprint->visible |= filters;
     EACH (const Link, link, &home->links)
         imprint->visible |= link->origin->column == column && link->origin->names_null;
     for (size_t i = 0; i < rows->count; i++) {
         if (home == route->successor
                 ? i != track->match[row]
-                : !home_carries(home, rows_at(track->before, row), rows_at(rows, i)))
+                : !home_carries(route, home, rows_at(track->before, row), rows_at(rows, i)))
             continue;
         uint64_t hash = 1;
         for (size_t to = 0; to < home->live->columns.count; to++)

@@ -119,5 +119,6 @@ void judge_migration_fails(Hearing *hearing) {
     const int size = hearing->study->arm->executor ? 0 : (int)strcspn(failure->message, "'\"");
     fault.variant = string_format(hearing->arena, "%zu %.*s", failure->step,
                                   size < TELLING_BYTES ? size : TELLING_BYTES, failure->message);
+    fault.detail = failure->step;
     fault_raise(hearing, fault);
 }

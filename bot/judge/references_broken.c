@@ -11,6 +11,14 @@ static const char *key_subject(Arena *arena, const Table *child, const ForeignKe
                                    : child->name;
 }
 
+static bool sets_key(const Table *table, const Shape *shape) {
+    EACH (const Assignment, assignment, &shape->assignments)
+        EACH (const UniqueKey, key, &table->unique_keys)
+            if (indexes_contain(&key->columns, table_column(table, assignment->column)))
+                return true;
+    return false;
+}
+
 static size_t blame_key(const Study *study, Arena *arena, const char *child, const char *parent) {
     const size_t old = study_old_table(study, parent);
     StringList names = {0};
@@ -18,7 +26,7 @@ static size_t blame_key(const Study *study, Arena *arena, const char *child, con
         const Statement *statement = &study->statements.items[step];
         const Verb verb = statement->shape.verb;
         if (statement->target && old != NONE && statement->target->base_table == old &&
-            (verb == VERB_DELETE || verb == VERB_UPDATE))
+            (verb == VERB_DELETE || sets_key(&study->before.tables.items[old], &statement->shape)))
             return step;
     }
     const char *const candidates[] = {child, parent};

@@ -88,10 +88,26 @@ static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
     finding->probe = missing_row_probe(hearing, route, fault->row);
 }
 
+/* A row of a link table that lacks one of its ends says nothing, and the new table forbids it. */
+static bool links_nothing(const Route *route, const Value *row) {
+    bool lacks_an_end = false;
+    for (size_t c = 0; route->successor && c < route->table->columns.count; c++) {
+        bool refers = false;
+        EACH (const ForeignKey, key, &route->table->foreign_keys)
+            refers |= indexes_contain(&key->columns, c);
+        if (!refers && row[c].type != VALUE_NULL && !route_is_surrogate(route, c))
+            return false;
+        lacks_an_end |= refers && row[c].type == VALUE_NULL && route->places[c].to != NONE &&
+                        route->successor->table->columns.items[route->places[c].to].not_null;
+    }
+    return lacks_an_end;
+}
+
 void judge_rows_lost(Hearing *hearing, const Route *route) {
     const Track *track = &hearing->tracks[route->index];
     for (size_t row = 0; row < track->before->count; row++) {
-        if (track->fates[row] != FATE_GONE || !route_takes_rows(route))
+        if (track->fates[row] != FATE_GONE || !route_takes_rows(route) ||
+            links_nothing(route, rows_at(track->before, row)))
             continue;
         Fault fault = fault_new(KIND_ROWS_LOST, route->table->name, explain);
         fault.table = route->index;

@@ -66,17 +66,26 @@ static bool carries_column(const Home *home, size_t column, const Value *before,
     return !copied;
 }
 
-bool home_carries(const Home *home, const Value *before, const Value *after) {
-    EACH (const Link, link, &home->links)
-        if (!carries_column(home, link->origin->column, before, after))
-            return false;
-    return true;
-}
-
 static bool carries_key(const Route *route, const Home *home, const Value *before,
                         const Value *after) {
     EACH (const size_t, column, &route->table->primary_key)
         if (!carries_column(home, *column, before, after))
+            return false;
+    return true;
+}
+
+bool home_carries(const Route *route, const Home *home, const Value *before, const Value *after) {
+    size_t key_columns = 0;
+    EACH (const size_t, column, &route->table->primary_key) {
+        bool copied = false;
+        EACH (const Link, link, &home->links)
+            copied |= link->origin->column == *column && link_is_exact(link);
+        key_columns += copied;
+    }
+    if (key_columns && key_columns == route->table->primary_key.count)
+        return carries_key(route, home, before, after);
+    EACH (const Link, link, &home->links)
+        if (!carries_column(home, link->origin->column, before, after))
             return false;
     return true;
 }

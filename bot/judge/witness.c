@@ -35,6 +35,11 @@ static IndexList shown_columns(const Hearing *hearing, const Route *route, const
     EACH (const Mention, cell, &hearing->exhibit->telling)
         if (cell->table == route->index && cell->column < table->columns.count)
             shown[cell->column] = true;
+    if (hearing->outcome->kind == OUTCOME_ABORTED) {
+        const Span message = sql_tokens(hearing->arena, hearing->outcome->failure.message);
+        for (size_t c = 0; c < table->columns.count; c++)
+            shown[c] |= span_mentions(message, table->columns.items[c].name) && has_value(rows, c);
+    }
     if (fault->table == route->index && fault->column != NONE)
         shown[fault->column] = true;
     size_t count = 0;

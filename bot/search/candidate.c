@@ -43,10 +43,11 @@ static void take_seeds(Forge *forge, Plot *plot) {
     enum { MOST_EDITED = 20 };
     Crop *crop = &forge->crops[plot->index];
     const bool edits = forge->style.edits_seeds && plot->keen;
-    const bool deleting = edits && pick(forge, 2);
+    const bool deleting = edits && plot->seed_edits++ % 2 == 0;
     const size_t key =
         plot->table->rowid_column == NONE ? plot->table->columns.count : plot->table->rowid_column;
-    const size_t share = plot->seeded.count / MOST_EDITED + 1 + pick(forge, 2);
+    const size_t share =
+        plot->seeded.count / MOST_EDITED + 1 + (plot->seed_edits > 2 ? pick(forge, 2) : 0);
     for (size_t i = 0; i < plot->seeded.count; i++) {
         const Value *seeded = rows_at(&plot->seeded, i);
         Row row = edits && pick(forge, share) == 0 ? edit_seed(forge, plot, seeded, deleting)

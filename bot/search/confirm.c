@@ -73,30 +73,62 @@ static void note_orphans(Hunt *hunt, Finding *finding) {
     search->result->findings.count--;
 }
 
-bool confirm_catch(Hunt *hunt, Catch *catch, Error *error) {
+/* Shrinks rows and values in turn, since plainer values can leave a row without a purpose. */
+static Shrinker polish(Hunt *hunt, const Catch *catch, TellingCells *cells) {
+    const SearchTask *task = hunt->search->task;
+    Trial *whole = hunt->trial;
+    Arm shortened = hunt->search->slice.arm;
+    Trial *partial = NULL;
+    if (catch->fault.kind == KIND_MIGRATION_FAILS &&
+        catch->fault.detail + 1 < shortened.steps.count) {
+        Error error;
+        shortened.steps.count = catch->fault.detail + 1;
+        partial = trial_open(&shortened, judge_probes(hunt->judge), &error);
+    }
+    Shrinker shrinker = hunt_shrink(hunt, partial ? partial : whole, catch);
+    for (size_t rows = NONE;
+         (!hunt->brief.orphans || task->orphans) && rows != shrinker.edits.count;) {
+        rows = shrinker.edits.count;
+        *cells = shrink_values(&shrinker);
+        if (!task->arm.executor)
+            shrink_rows(&shrinker);
+    }
+    trial_close(partial);
+    shrinker.trial = whole;
+    return shrinker;
+}
+
+/* The cells that could not be simplified, and a few more that the SQL looks at. */
+static MentionList telling_columns(const Hunt *hunt, const EditList *edits,
+                                   const TellingCells *cells) {
+    enum { MOST_KEEN = 3 };
+    Arena *arena = hunt->search->arena;
+    MentionList columns = {0};
+    EACH (const TellingCell, cell, cells)
+        PUSH(arena, &columns,
+             (Mention){NULL, plot_of(&hunt->farm, &edits->items[cell->edit])->index, cell->column});
+    EACH (const Edit, edit, edits) {
+        const Plot *plot = plot_of(&hunt->farm, edit);
+        for (size_t i = 0; plot->keen_columns.count <= MOST_KEEN && i < plot->keen_columns.count;
+             i++)
+            if (edit->row[plot->keen_columns.items[i]].type != VALUE_NULL)
+                PUSH(arena, &columns, (Mention){NULL, plot->index, plot->keen_columns.items[i]});
+    }
+    return columns;
+}
+
+bool confirm_catch(Hunt *hunt, const Catch *catch, Error *error) {
     Search *search = hunt->search;
     Arena *arena = search->arena;
-    Shrinker shrinker = {&hunt->farm,   hunt->trial,   hunt->judge,  arena,
-                         hunt->scratch, &catch->fault, catch->edits, 0};
     const bool shown = !hunt->brief.orphans || search->task->orphans;
-    TellingCells cells = shown ? shrink_values(&shrinker) : (TellingCells){0};
-    /* Plainer values can leave a row without a purpose. */
-    for (size_t rows = NONE;
-         shown && !search->task->arm.executor && rows != shrinker.edits.count;) {
-        rows = shrinker.edits.count;
-        shrink_rows(&shrinker);
-        if (rows != shrinker.edits.count)
-            cells = shrink_values(&shrinker);
-    }
+    TellingCells cells = {0};
+    const Shrinker shrinker = polish(hunt, catch, &cells);
     const Input input = {.sql = edits_sql(arena, &shrinker.edits)};
     Outcome outcome;
     if (!run_on_full_schema(hunt, &input, &outcome, error))
         return false;
-    Exhibit exhibit = {hunt->trial, &input, &outcome, {0}};
-    EACH (const TellingCell, cell, &cells)
-        PUSH(arena, &exhibit.telling,
-             (Mention){NULL, plot_of(&hunt->farm, &shrinker.edits.items[cell->edit])->index,
-                       cell->column});
+    const Exhibit exhibit = {hunt->trial, &input, &outcome,
+                             telling_columns(hunt, &shrinker.edits, &cells)};
     const FaultList faults = judge_outcome(hunt->judge, arena, &outcome);
     EACH (const Fault, fault, &faults)
         if (fault_same(fault, &catch->fault)) {
@@ -106,6 +138,7 @@ bool confirm_catch(Hunt *hunt, Catch *catch, Error *error) {
                 note_orphans(hunt, finding);
             return true;
         }
+    hunt->mistaken |= shown;
     Finding place = {0};
     finding_place(search->study, &place, NONE);
     if (shown)

@@ -231,9 +231,19 @@ static bool link_all(Forge *forge, const Draft *draft) {
 bool draft_fill(Forge *forge, const Draft *draft) {
     Plot *plot = draft->plot;
     const size_t serial = ++crop_of(forge, plot)->serial;
-    for (size_t c = 0; c < plot->table->columns.count; c++)
-        if (!draft->fixed[c] && !plot->fields[c].refers && !plot->fields[c].column->generated)
-            draft->row[c] = styled_value(forge, draft, &plot->fields[c], serial);
+    for (size_t c = 0; c < plot->table->columns.count; c++) {
+        Field *field = &plot->fields[c];
+        if (draft->fixed[c] || field->column->generated)
+            continue;
+        if (!field->refers)
+            draft->row[c] = styled_value(forge, draft, field, serial);
+        /* Where a CHECK says which parents will do, the child chooses and the parent follows. */
+        if (field->refers && field->confined && !field->nullable) {
+            draft->row[c] =
+                plain(forge, field, field->is_key ? serial : 1 + pick(forge, PLAIN_RANGE));
+            draft->fixed[c] = true;
+        }
+    }
     if (!link_all(forge, draft))
         return false;
     for (size_t round = 0; plot->aims.count && round < 3 && chance(forge, forge->style.aimed);

@@ -109,6 +109,11 @@ bool field_is_textual(const Field *field) {
     return field->domain <= DOMAIN_ANY;
 }
 
+bool field_is_opaque(const Field *field) {
+    return field->is_key && field->domain == DOMAIN_TEXT && !field->retyped &&
+           (name_equal(field->column->name, "id") || name_equal(field->column->name, "uuid"));
+}
+
 bool field_is_temporal(const Field *field) {
     return field->domain >= DOMAIN_DATE;
 }

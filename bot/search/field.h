@@ -56,10 +56,11 @@ typedef struct {
     size_t longest; /* as VARCHAR(n) declares, or 0 */
     int decimals;   /* as DECIMAL(p, s) declares, or -1 */
     bool unsigned_only, nullable;
-    bool is_key; /* the whole primary key */
-    bool unique; /* part of a unique key */
-    bool keen;   /* the SQL tests, converts, groups or constrains it */
-    bool refers; /* part of a foreign key that can be met */
+    bool is_key;  /* the whole primary key */
+    bool unique;  /* part of a unique key */
+    bool keen;    /* the SQL tests, converts, groups or constrains it */
+    bool retyped; /* its type changes, or it becomes a key through a conversion */
+    bool refers;  /* part of a foreign key that can be met */
     Clues clues;
     LIST(Peer) peers; /* columns that the SQL compares or merges it with */
 
@@ -76,6 +77,8 @@ Field field_new(const Table *table, size_t position, DateStorage dates);
 Value field_plain(Arena *arena, Field *field, size_t n);
 /* Whether the value is within what the declared type says: its length, sign and decimals. */
 bool field_fits(const Field *field, Value value);
+/* A text key that the application makes up, and so is never odd, unless it is `retyped`. */
+bool field_is_opaque(const Field *field);
 bool field_is_textual(const Field *field);
 bool field_is_temporal(const Field *field);
 /* A moment in the field's own format. */

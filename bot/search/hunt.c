@@ -1,6 +1,8 @@
 #include "hunt.h"
 
-enum { PACKED_ROWS = 28, MOST_CATCHES = 200, MOST_SHRINKS = 5, RESCUES = 4 };
+#include <string.h>
+
+enum { PACKED_ROWS = 28, MOST_CATCHES = 200, RESCUES = 4 };
 
 static const Style PLAIN = {.rows = 2, .tables = 100, .fresh_parents = 30};
 
@@ -9,10 +11,10 @@ static const Style PLAIN = {.rows = 2, .tables = 100, .fresh_parents = 30};
 static Style style_of(const Hunt *hunt, size_t number, Random *random) {
     const bool outside = hunt->search->task->arm.executor != NULL;
     const bool mostly_packed = outside || (hunt->need < NEED_EVERYTHING && !hunt->aborted);
-    const bool packed = mostly_packed ? number % 5 != 3 : number % 4 == 1;
+    const bool packed = mostly_packed ? number % 5 != 3 : number % (hunt->costly ? 2 : 4) == 1;
     Style style = {.rows = packed ? PACKED_ROWS : 1 + random_below(random, 3),
                    .tables = packed ? 100 : (unsigned[]){0, 50, 50, 99}[random_below(random, 4)],
-                   .turn = number - number / 4,
+                   .turn = number - number / (hunt->costly ? 2 : 4),
                    .nulls = 25,
                    .odd = 45,
                    .aimed = 60,
@@ -33,7 +35,7 @@ static Style style_of(const Hunt *hunt, size_t number, Random *random) {
     style.aimed = (unsigned[]){20, 60, 60, 90}[random_below(random, 4)];
     style.columns = random_chance(random, hunt->aborted ? 60 : 20) ? 35 : 100;
     style.crowded = random_chance(random, 25);
-    style.edits_seeds = random_chance(random, 30);
+    style.edits_seeds = number % 3 == 2;
     return style;
 }
 
@@ -81,21 +83,45 @@ static Catch *catch_for(Hunt *hunt, const Fault *fault) {
     return &hunt->catches.items[hunt->catches.count - 1];
 }
 
-/* Another input may shrink further than the first did, so a few are tried. */
+static bool is_frugal(const Hunt *hunt) {
+    const SearchTask *task = hunt->search->task;
+    return hunt->costly || task->arm.executor || (hunt->brief.orphans && !task->orphans);
+}
+
 static void pursue(Hunt *hunt, Arena *arena, const Fault *fault, const EditList *edits,
                    const Outcome *outcome) {
-    const bool frugal =
-        hunt->search->task->arm.executor || (hunt->brief.orphans && !hunt->search->task->orphans);
     Catch *catch = catch_for(hunt, fault);
-    if (!catch || catch->smallest || catch->shrunk >= (frugal ? 1 : MOST_SHRINKS))
+    if (!catch || catch->smallest)
         return;
     Shrinker shrinker = {&hunt->farm,   hunt->trial, hunt->judge, arena,
-                         hunt->scratch, fault,       *edits,      0};
-    catch->smallest = shrink_to_culprits(&shrinker, outcome);
-    shrink_rows(&shrinker);
+                         hunt->scratch, fault,       *edits};
+    if (catch->seen++ < (is_frugal(hunt) ? 1 : MOST_LEADS))
+        catch->smallest = shrink_to_culprits(&shrinker, outcome);
     catch->smallest |= shrinker.edits.count <= 1;
-    if (!catch->shrunk++ || row_count(&shrinker.edits) < row_count(&catch->edits))
-        catch->edits = edits_keep(hunt->search->arena, &shrinker.edits);
+    const size_t size = row_count(&shrinker.edits);
+    size_t place = catch->count;
+    while (place > 0 && (catch->smallest || size < row_count(&catch->leads[place - 1])))
+        place--;
+    if (place == MOST_LEADS)
+        return;
+    catch->count += catch->count < MOST_LEADS;
+    for (size_t i = catch->count - 1; i > place; i--)
+        catch->leads[i] = catch->leads[i - 1];
+    catch->leads[place] = edits_keep(hunt->search->arena, &shrinker.edits);
+}
+
+Shrinker hunt_shrink(Hunt *hunt, Trial *trial, const Catch *catch) {
+    Shrinker best = {&hunt->farm,   trial,         hunt->judge,    hunt->search->arena,
+                     hunt->scratch, &catch->fault, catch->leads[0]};
+    const size_t leads = catch->smallest || is_frugal(hunt) ? 1 : catch->count;
+    for (size_t i = 0; i < leads && (i == 0 || best.edits.count > 1); i++) {
+        Shrinker shrinker = best;
+        shrinker.edits = catch->leads[i];
+        shrink_rows(&shrinker);
+        if (i == 0 || row_count(&shrinker.edits) < row_count(&best.edits))
+            best = shrinker;
+    }
+    return best;
 }
 
 void hunt_note_exhaustion(Hunt *hunt, const StepFailure *failure) {
@@ -129,9 +155,12 @@ static OutcomeKind hear(Hunt *hunt, Arena *arena, const EditList *edits) {
         hunt->filled[t] |= rows > 0;
         result->rows += rows;
     }
-    hunt->aborted |= outcome.kind == OUTCOME_ABORTED;
-    if (outcome.kind == OUTCOME_ABORTED && outcome.failure.status >= DB_REFUSED)
+    hunt->aborted |= outcome.kind == OUTCOME_ABORTED && outcome.failure.status < DB_REFUSED;
+    if (outcome.kind == OUTCOME_ABORTED && outcome.failure.status >= DB_REFUSED) {
+        if (outcome.failure.status == DB_EXHAUSTED && edits->count && farm_tame(&hunt->farm))
+            return OUTCOME_MIGRATED;
         hunt_note_exhaustion(hunt, &outcome.failure);
+    }
     const FaultList faults = judge_outcome(hunt->judge, arena, &outcome);
     EACH (const Fault, fault, &faults)
         pursue(hunt, arena, fault, edits, &outcome);
@@ -142,7 +171,7 @@ static OutcomeKind hear(Hunt *hunt, Arena *arena, const EditList *edits) {
  */
 static void try_candidate(Hunt *hunt, Arena *arena, Style style, Random *random) {
     EditList edits = candidate_make(&hunt->farm, hunt->trial, arena, style, random_next(random));
-    const size_t rescues = hunt->search->task->arm.executor ? 1 : RESCUES;
+    const size_t rescues = is_frugal(hunt) ? 1 : style.rows < PACKED_ROWS ? 0 : RESCUES;
     for (size_t rescue = 0; hear(hunt, arena, &edits) != OUTCOME_MIGRATED && rescue < rescues &&
                             edits.count > 2 && !hunt->exhausted;
          rescue++) {
@@ -193,13 +222,30 @@ static Need need_of(const Hunt *hunt) {
     return need && relational ? NEED_EVERYTHING : need;
 }
 
+/* Each ALTER TABLE parses the whole schema several times. */
+static bool is_costly(const Hunt *hunt) {
+    enum { PARSES_PER_ALTER = 3, MANY_BYTES = 100000 };
+    const Study *study = hunt->search->study;
+    size_t bytes = 0;
+    size_t parses = 1;
+    for (size_t t = 0; t < study->before.tables.count; t++)
+        bytes += hunt->search->slice.watched[t] ? strlen(study->before.tables.items[t].sql) : 0;
+    EACH (const Statement, statement, &study->statements)
+        parses += statement->shape.verb >= VERB_RENAME_TABLE && statement->shape.verb <= VERB_ALTER
+                      ? PARSES_PER_ALTER
+                      : 0;
+    return bytes * parses > MANY_BYTES;
+}
+
 static size_t budget_of(const Hunt *hunt) {
-    enum { OUTSIDE_SHARE = 12, ORPHAN_SHARE = 64 };
+    enum { COSTLY_SHARE = 2, OUTSIDE_SHARE = 12, ORPHAN_SHARE = 64 };
     static const size_t SHARES[] = {[NEED_ROWS] = 16, [NEED_VALUES] = 6, [NEED_EVERYTHING] = 1};
     const SearchTask *task = hunt->search->task;
     if (!hunt->need)
         return 0;
     size_t share = hunt->aborted ? 1 : SHARES[hunt->need];
+    if (share == 1 && hunt->costly)
+        share = COSTLY_SHARE;
     if (hunt->brief.orphans && !task->orphans)
         share = ORPHAN_SHARE;
     else if (task->arm.executor)
@@ -237,6 +283,7 @@ bool hunt_run(Hunt *hunt, Error *error) {
     if (!farm_survey(&hunt->farm, search->task, &hunt->brief, &search->slice, error))
         return false;
     hunt->need = need_of(hunt);
+    hunt->costly = is_costly(hunt);
     Arena *arena = arena_new();
     Random random = {search->task->seed};
     if (!hunt->brief.orphans)

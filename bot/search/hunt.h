@@ -16,12 +16,16 @@ typedef struct {
     bool saved_orphans; /* saved inputs run in the pass that allows orphans */
 } Search;
 
-/* A fault, and the smallest input that shows it so far. */
+enum { MOST_LEADS = 5 };
+
+/* A fault, and the smallest inputs that showed it, smallest first. Each may shrink to a different
+ * witness. */
 typedef struct {
     Fault fault;
-    EditList edits;
-    bool smallest;
-    size_t shrunk; /* how many inputs were shrunk for it */
+    EditList leads[MOST_LEADS];
+    size_t count;
+    bool smallest; /* no witness can be smaller than the first */
+    size_t seen;
 } Catch;
 
 /* How much of the budget a deploy can use. Where each row's fate is its own, or at most that of a
@@ -46,14 +50,18 @@ typedef struct {
     bool *filled; /* for each old table */
     bool aborted; /* some candidate did */
     bool exhausted;
+    bool costly;   /* one trial parses so much schema that few can be spared */
+    bool mistaken; /* the slice showed a fault that the whole schema does not */
 } Hunt;
 
 /* hunt.c: tries candidates, and shrinks what they show. */
 bool hunt_run(Hunt *hunt, Error *error);
+/* The smallest input that the catch's leads shrink to. */
+Shrinker hunt_shrink(Hunt *hunt, Trial *trial, const Catch *catch);
 void hunt_note_exhaustion(Hunt *hunt, const StepFailure *failure);
 
 /* confirm.c: replays an input from its SQL on the whole schema. Each adds what it finds. */
-bool confirm_catch(Hunt *hunt, Catch *catch, Error *error);
+bool confirm_catch(Hunt *hunt, const Catch *catch, Error *error);
 bool confirm_saved(Hunt *hunt, const SavedInput *saved, Error *error);
 /* Gives a finding its witness's size and its replay. `outcome` is NULL where it has no input. */
 void confirm_finish(Hunt *hunt, const Outcome *outcome, Finding *finding);

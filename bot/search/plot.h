@@ -44,7 +44,8 @@ typedef struct {
     PredicateList rules; /* CHECKs and assumptions */
     PredicateList aims;  /* the conditions of the migration and the promises */
     LIST(LateRule) late_rules;
-    size_t twins; /* made so far; each takes the next variant */
+    size_t twins;      /* made so far; each takes the next variant */
+    size_t seed_edits; /* candidates that changed its seeded rows */
     Query *select;
     Rows seeded;
 } Plot;
@@ -61,6 +62,10 @@ typedef struct {
 /* survey.c. Fails on an assumption that does not compile. */
 bool farm_survey(Farm *farm, const SearchTask *task, const Brief *brief, const Slice *slice,
                  Error *error);
+
+/* A statement may do work in proportion to a stored number, as one does that writes a row for each
+ * unit of a counter. Takes the huge integers out of use, and says whether there were any. */
+bool farm_tame(Farm *farm);
 
 /* clues.c: gives each mentioned column what the SQL around its name says. With `aiming`, the SQL
  * is the deploy's or a promise's, and its conditions become aims. */

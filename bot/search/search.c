@@ -137,8 +137,15 @@ static bool run_passes(Search *search, Error *error) {
     for (size_t i = 0; ran && !exhausted && i < passes.count; i++) {
         Hunt hunt = {.search = search, .brief = passes.items[i], .scratch = arena_new()};
         hunt.judge = judge_new(search->arena, &hunt.brief);
+        const SearchResult earlier = *search->result;
         ran = conduct(&hunt, error);
         exhausted = hunt.exhausted;
+        /* The order of cascades, for one, depends on what else the schema holds. */
+        if (hunt.mistaken && search->slice.arm.base.bytes != search->task->arm.base.bytes) {
+            *search->result = earlier;
+            search->slice.arm = search->task->arm;
+            i--;
+        }
         trial_close(hunt.trial);
         trial_close(hunt.full);
         arena_free(hunt.scratch);

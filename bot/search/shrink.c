@@ -2,9 +2,12 @@
 
 bool shrink_try(Shrinker *shrinker, const EditList *edits) {
     arena_clear(shrinker->scratch);
-    shrinker->attempts++;
+
     const Outcome outcome =
         trial_run(shrinker->trial, shrinker->scratch, &(Input){.edits = *edits});
+    /* The trial of an abort may stop short of the deploy's end. */
+    if (shrinker->fault->kind == KIND_MIGRATION_FAILS && outcome.kind != OUTCOME_ABORTED)
+        return false;
     const FaultList faults = judge_outcome(shrinker->judge, shrinker->scratch, &outcome);
     EACH (const Fault, fault, &faults)
         if (fault_same(fault, shrinker->fault)) {

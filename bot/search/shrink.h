@@ -12,7 +12,7 @@ typedef struct {
     Arena *scratch; /* cleared by each attempt */
     const Fault *fault;
     EditList edits; /* always shows the fault */
-    size_t attempts;
+
 } Shrinker;
 
 /* A cell that the fault needs as it is. */

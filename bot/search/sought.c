@@ -274,5 +274,6 @@ void field_add_sought(Arena *arena, Db *db, Field *field) {
         if (text)
             add_instances(&builder, pattern);
     EACH (const Value, near, &clues->nearby)
-        add_nearby(&builder, *near);
+        if (!field_is_opaque(field) || clues->measured || clues->typed)
+            add_nearby(&builder, *near);
 }

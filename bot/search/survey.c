@@ -12,8 +12,27 @@ static MentionList own_columns(Arena *arena, const Plot *plot) {
     return mentions;
 }
 
+/* An earlier rename may have left a key naming a table that is gone. Where the deploy mends it,
+ * the rows have referred to the mended key's parent all along. */
+static const ForeignKey *intended_key(const Farm *farm, const Table *table, const ForeignKey *key) {
+    const Table *after = schema_table(&farm->study->after, table->name);
+    if (!after || key->columns.count != 1 || schema_table(&farm->study->before, key->parent))
+        return key;
+    EACH (const ForeignKey, mended, &after->foreign_keys)
+        if (mended->columns.count == 1 &&
+            name_equal(after->columns.items[mended->columns.items[0]].name,
+                       table->columns.items[key->columns.items[0]].name)) {
+            ForeignKey *intended = NEW(farm->arena, ForeignKey);
+            *intended = *mended;
+            intended->columns = key->columns;
+            return intended;
+        }
+    return key;
+}
+
 static void find_references(const Farm *farm, const Slice *slice, Plot *plot) {
-    EACH (const ForeignKey, key, &plot->table->foreign_keys) {
+    EACH (const ForeignKey, declared, &plot->table->foreign_keys) {
+        const ForeignKey *key = intended_key(farm, plot->table, declared);
         Reference reference = {.parent = study_old_table(farm->study, key->parent),
                                .columns = key->columns};
         if (reference.parent == NONE || !slice->watched[reference.parent])
@@ -141,6 +160,15 @@ static void read_destination(Farm *farm, const LiveTable *live, size_t to) {
         Field *field = &plot->fields[origin->column];
         const Column *now = &table->columns.items[to];
         field->keen |= origin->kind != FLOW_COPIED || now->affinity != field->column->affinity;
+        field->retyped |= origin->kind >= FLOW_CONVERTED
+                              ? origin->inserted && indexes_contain(&table->primary_key, to)
+                              : now->affinity != field->column->affinity;
+        /* A new type such as JSON or DATETIME says what a TEXT column has held all along. */
+        const Domain described = field_new(table, to, DATES_TEXT).domain;
+        if (origin->kind == FLOW_COPIED && field->domain == DOMAIN_TEXT &&
+            now->affinity == AFFINITY_NUMERIC && described >= DOMAIN_JSON &&
+            described <= DOMAIN_DATETIME)
+            field->domain = described;
         /* SQLite lets most primary keys be NULL. That is tried only where the key itself is
          * about to forbid it, since applications rarely write one. */
         field->nullable |=
@@ -260,7 +288,7 @@ static void stock(const Farm *farm, const SearchTask *task, Plot *plot) {
             usual.count && usual.cells.items[0].type != VALUE_NULL)
             values_add(arena, &field->odd, usual.cells.items[0]);
         field_add_sought(arena, farm->db, field);
-        if (plot->keen || ruled)
+        if ((plot->keen && !field_is_opaque(field)) || ruled)
             field_add_edges(arena, field);
         if (ruled)
             confine(farm, plot, field);
@@ -290,4 +318,21 @@ bool farm_survey(Farm *farm, const SearchTask *task, const Brief *brief, const S
             stock(farm, task, &farm->plots[t]);
         }
     return true;
+}
+
+bool farm_tame(Farm *farm) {
+    enum { MODEST = 200 };
+    bool tamed = false;
+    for (size_t t = 0; t < farm->count; t++)
+        for (size_t c = 0; farm->plots[t].fields && c < farm->plots[t].table->columns.count; c++) {
+            Field *field = &farm->plots[t].fields[c];
+            size_t kept = 0;
+            EACH (const Value, value, &field->odd)
+                if (field_is_temporal(field) || value->type >= VALUE_TEXT ||
+                    value_compare(*value, value_integer(MODEST)) <= 0)
+                    field->odd.items[kept++] = *value;
+            tamed |= kept < field->odd.count;
+            field->odd.count = kept;
+        }
+    return tamed;
 }

@@ -56,7 +56,7 @@ void field_vary(Arena *arena, const Field *field, size_t variant, Value *one, Va
         second = field->domain == DOMAIN_MILLISECONDS && variant % 3 == 0
                      ? value_integer(first.integer + 1)
                      : field_moment(arena, field, NOON + (variant % 2 ? 1 : 3600));
-    } else if (!variant || field->domain >= DOMAIN_BLOB) {
+    } else if (!variant || field->domain >= DOMAIN_BLOB || field_is_opaque(field)) {
         /* These domains have no near misses. */
     } else if (first.type == VALUE_TEXT && field_is_textual(field)) {
         vary_text(arena, variant, &first, &second);

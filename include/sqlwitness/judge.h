@@ -28,7 +28,7 @@ struct Fault {
     const char *subject;
     const char *variant;                  /* tells faults of one kind and subject apart, or NULL */
     size_t table, row, other_row, column; /* before the deploy */
-    size_t detail;                        /* for `explain` */
+    size_t detail;                        /* for `explain`; of an abort, its step */
     void (*explain)(Hearing *hearing, const Fault *fault, Finding *finding);
 };
 

@@ -152,3 +152,31 @@
     CREATE TABLE countries (code TEXT NOT NULL PRIMARY KEY COLLATE NOCASE, name TEXT);
     CREATE TABLE visas (country TEXT NOT NULL REFERENCES countries ON UPDATE CASCADE, kind TEXT NOT NULL, PRIMARY KEY (country, kind));
   migration: UPDATE countries SET code = 'x' || code WHERE code GLOB '[0-9]*' AND 'x' || code NOT IN (SELECT code FROM countries);
+- name: half-empty-links-are-left-behind
+  schema: |
+    CREATE TABLE posts (id INTEGER PRIMARY KEY);
+    CREATE TABLE tags (id INTEGER PRIMARY KEY);
+    CREATE TABLE tagged (post INTEGER REFERENCES posts, tag INTEGER REFERENCES tags);
+  migration: |
+    CREATE TABLE t (post INTEGER NOT NULL REFERENCES posts, tag INTEGER NOT NULL REFERENCES tags, PRIMARY KEY (post, tag));
+    INSERT OR IGNORE INTO t SELECT * FROM tagged; DROP TABLE tagged; ALTER TABLE t RENAME TO tagged;
+- name: check-chooses-the-parent
+  schema: |
+    CREATE TABLE panes (id INTEGER NOT NULL PRIMARY KEY, kind TEXT NOT NULL, UNIQUE (id, kind));
+    CREATE TABLE shells (id INTEGER NOT NULL PRIMARY KEY, kind TEXT NOT NULL CHECK (kind = 'shell'), cwd TEXT,
+      FOREIGN KEY (id, kind) REFERENCES panes (id, kind));
+  migration: ALTER TABLE shells DROP COLUMN cwd;
+  finds: {"data-dropped:shells.cwd": 2}
+- name: mended-foreign-key-keeps-its-rows
+  schema: |
+    CREATE TABLE notes (id INTEGER PRIMARY KEY);
+    CREATE TABLE files (id INTEGER PRIMARY KEY, note INTEGER NOT NULL REFERENCES notes_old (id));
+  migration: |
+    CREATE TABLE f (id INTEGER PRIMARY KEY, note INTEGER NOT NULL REFERENCES notes (id));
+    INSERT INTO f SELECT * FROM files; DROP TABLE files; ALTER TABLE f RENAME TO files;
+- name: counter-unrolled-into-rows
+  schema: CREATE TABLE songs (id INTEGER PRIMARY KEY, plays INTEGER NOT NULL);
+  migration: |
+    CREATE TABLE plays (song INTEGER NOT NULL);
+    WITH RECURSIVE n (song, rest) AS (SELECT id, plays FROM songs WHERE plays > 0 UNION ALL SELECT song, rest - 1 FROM n WHERE rest > 1)
+    INSERT INTO plays SELECT song FROM n;

@@ -161,3 +161,23 @@
     ALTER TABLE files ADD COLUMN token TEXT; ALTER TABLE files ADD COLUMN stamped TEXT;
     UPDATE files SET token = lower(hex(randomblob(16))), stamped = datetime('now');
     CREATE UNIQUE INDEX files_token ON files (token);
+- name: settings-merged-by-correlated-subqueries
+  schema: |
+    CREATE TABLE users (id TEXT NOT NULL PRIMARY KEY);
+    CREATE TABLE settings (user_id TEXT NOT NULL PRIMARY KEY REFERENCES users, theme TEXT NOT NULL);
+  migration: |
+    ALTER TABLE users ADD COLUMN theme TEXT;
+    UPDATE users SET theme = (SELECT theme FROM settings WHERE user_id = users.id);
+    DROP TABLE settings;
+- name: handles-become-links
+  schema: CREATE TABLE people (id INTEGER PRIMARY KEY, site TEXT, handle TEXT);
+  migration: |
+    CREATE TABLE links (person INTEGER NOT NULL, url TEXT NOT NULL);
+    INSERT INTO links SELECT id, site FROM people WHERE site NOT NULL;
+    INSERT INTO links SELECT id, 'https://example.com/' || handle FROM people WHERE handle NOT NULL;
+    ALTER TABLE people DROP COLUMN site; ALTER TABLE people DROP COLUMN handle;
+- name: new-type-describes-the-old-column
+  schema: CREATE TABLE events (id INTEGER PRIMARY KEY, details TEXT);
+  migration: |
+    CREATE TABLE e (id INTEGER PRIMARY KEY, details JSON);
+    INSERT INTO e SELECT * FROM events; DROP TABLE events; ALTER TABLE e RENAME TO events;
