@@ -97,7 +97,8 @@ static bool tell(Demo *demo, Error *error) {
         !sample_commit(demo->folder, "main", "Add billing", error))
         return false;
 
-    say(demo, "A pull request makes contacts unique. It runs fine on an empty database");
+    say(demo,
+        "A pull request makes contacts unique in any case. It runs fine on an empty database");
     if (!put_stage(demo, "demo/faulty/", error) ||
         !sample_commit(demo->folder, BRANCH, "Make contacts unique", error))
         return false;

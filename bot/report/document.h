@@ -53,6 +53,10 @@ typedef struct {
 /* Findings with one cause. */
 typedef const ReportFinding *FindingRef;
 typedef LIST(FindingRef) Entry;
+typedef LIST(Entry) EntryList;
+
+/* The findings that gate: faults first, and then drops to confirm. */
+EntryList entries_gather(Arena *arena, const Report *report);
 
 Document document_build(Arena *arena, const Report *report, Detail detail);
 

@@ -30,7 +30,7 @@ static void add_table(Document *document, const WitnessTable *table) {
                  (Cell){.text = row->afterwards ? row->afterwards : "",
                         .code = row->afterwards && strpbrk(row->afterwards, "='") &&
                                 !strchr(row->afterwards, '`'),
-                        .tone = row->at_fault ? TONE_BAD : TONE_PLAIN});
+                        .tone = row->at_fault || row->fate == FATE_GONE ? TONE_BAD : TONE_PLAIN});
     }
     PUSH(arena, &document->blocks, block);
     if (table->rows.count > document->detail.items)
@@ -164,13 +164,14 @@ static void add_replay(Document *document, const Finding *finding) {
     document_add(document, BLOCK_UNFOLD, NULL, NULL);
 }
 
-static void add_regressions(Document *document, const Entry *entry, size_t rank) {
+static void add_regressions(Document *document, const Entry *entry, const Finding *shown,
+                            size_t rank) {
     Arena *arena = document->arena;
     bool open = false;
     for (size_t i = 0; i < entry->count; i++) {
         const ReportFile *file = &entry->items[i]->regression;
         if (!file->path || finding_at(entry, i)->regression ||
-            !within(document, rank + i, document->detail.regressions))
+            !within(document, rank + (finding_at(entry, i) != shown), document->detail.regressions))
             continue;
         if (!open)
             document_add(document, BLOCK_FOLD, "Regression file", NULL);
@@ -192,13 +193,17 @@ void document_add_entry(Document *document, const Entry *entry, size_t rank) {
                   string_format(arena, "%s%s %s", first->stated ? "Please confirm: " : "", file,
                                 first->headline));
     add_explanation(document, entry);
-    /* A plain DROP needs no proof. */
+    /* The rows that break a written promise say the most. A plain DROP needs no proof. */
+    const Finding *shown = first;
+    for (size_t i = entry->count; i-- > 0;)
+        if (finding_at(entry, i)->kind == KIND_PROMISE_BROKEN)
+            shown = finding_at(entry, i);
     if (!first->stated && within(document, rank, document->detail.witnesses))
-        add_witness(document, &first->witness);
+        add_witness(document, &shown->witness);
     add_remedies(document, entry);
     if (first->repair && within(document, rank, document->detail.repairs))
         add_repair(document, first);
-    if (first->replay && within(document, rank, document->detail.replays))
-        add_replay(document, first);
-    add_regressions(document, entry, rank);
+    if (shown->replay && within(document, rank, document->detail.replays))
+        add_replay(document, shown);
+    add_regressions(document, entry, shown, rank);
 }

@@ -3,8 +3,6 @@
 
 #include "sqlwitness/display.h"
 
-typedef LIST(Entry) EntryList;
-
 void document_add(Document *document, BlockKind kind, const char *label, const char *text) {
     PUSH(document->arena, &document->blocks, (Block){.kind = kind, .label = label, .text = text});
 }
@@ -21,41 +19,6 @@ bool document_admits(Document *document, size_t index, size_t count) {
         return false;
     }
     return index < count;
-}
-
-static bool same_setups(const SetupList *left, const SetupList *right) {
-    for (size_t i = 0; i < left->count && i < right->count; i++)
-        if (!string_equal(left->items[i].sqlite, right->items[i].sqlite) ||
-            left->items[i].foreign_keys != right->items[i].foreign_keys)
-            return false;
-    return left->count == right->count;
-}
-
-static bool share_entry(const ReportFinding *left, const ReportFinding *right) {
-    return left->finding.cause && string_equal(left->finding.cause, right->finding.cause) &&
-           string_equal(left->finding.migration, right->finding.migration) &&
-           !left->acceptance.reason == !right->acceptance.reason &&
-           same_setups(&left->setups, &right->setups);
-}
-
-static void gather(Arena *arena, const Report *report, bool stated, EntryList *entries) {
-    size_t start = entries->count;
-    EACH (const ReportFinding, finding, &report->findings) {
-        if (finding->finding.stated != stated || !report_gates(report, finding))
-            continue;
-        size_t at = start;
-        while (at < entries->count && !share_entry(entries->items[at].items[0], finding))
-            at++;
-        if (at == entries->count)
-            PUSH(arena, entries, (Entry){0});
-        Entry *entry = &entries->items[at];
-        PUSH(arena, entry, finding);
-        /* The smallest witness leads. */
-        if (finding->finding.witness.rows < entry->items[0]->finding.witness.rows) {
-            entry->items[entry->count - 1] = entry->items[0];
-            entry->items[0] = finding;
-        }
-    }
 }
 
 static const char *migrations_phrase(const Document *document) {
@@ -81,15 +44,22 @@ static const char *held_title(const Document *document) {
     return string_format(document->arena, "%s %s", what, migrations_phrase(document));
 }
 
-static void add_title(Document *document, const EntryList *entries, size_t alarms) {
+static void add_title(Document *document, const EntryList *entries) {
     Arena *arena = document->arena;
     const Report *report = document->report;
     Verdict verdict = report_verdict(report);
     if (verdict == VERDICT_HELD) {
         document_head(document, BLOCK_HEADING, TONE_GOOD, held_title(document));
+        if (report->scope.databases && !report->findings.count)
+            document_add(document, BLOCK_PARAGRAPH, NULL,
+                         string_format(arena, "Every promise held on the %s tried.",
+                                       display_count(arena, report->scope.databases, "database")));
     } else if (verdict == VERDICT_INCOMPLETE) {
         document_head(document, BLOCK_HEADING, TONE_WARNING, "The check is incomplete");
     } else if (entries->count > 1 || report->changes.count) {
+        size_t alarms = 0;
+        EACH (const Entry, entry, entries)
+            alarms += !entry->items[0]->finding.stated;
         StringList parts = {0};
         if (alarms)
             PUSH(
@@ -231,12 +201,9 @@ static void add_entries(Document *document, const EntryList *entries) {
 
 Document document_build(Arena *arena, const Report *report, Detail detail) {
     Document document = {.arena = arena, .report = report, .detail = detail};
-    EntryList entries = {0};
-    gather(arena, report, false, &entries);
-    size_t alarms = entries.count;
-    gather(arena, report, true, &entries);
+    EntryList entries = entries_gather(arena, report);
 
-    add_title(&document, &entries, alarms);
+    add_title(&document, &entries);
     add_changes(&document);
     document_add_versions(&document);
     add_entries(&document, &entries);

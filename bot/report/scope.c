@@ -62,16 +62,18 @@ void document_add_versions(Document *document) {
 static void add_database(Document *document, const ReportDatabase *database) {
     Arena *arena = document->arena;
     Text text = {.arena = arena};
-    if (*database->directory)
-        text_format(&text, "%s, run by %s", sentence_code(arena, database->directory),
-                    database->runner);
-    else
-        text_format(&text, "Run by %s", database->runner);
     StringList settings = {0};
     EACH (const ReportSetting, setting, &database->settings)
         PUSH(arena, &settings, string_format(arena, "%s: %s", setting->name, setting->value));
+    if (*database->directory)
+        text_format(&text, "%s, run ", sentence_code(arena, database->directory));
+    else
+        text_add(&text, "Run ");
+    /* The settings name the runner too. */
     if (settings.count)
-        text_format(&text, " with %s", sentence_names(arena, &settings, SIZE_MAX));
+        text_format(&text, "with %s", sentence_names(arena, &settings, SIZE_MAX));
+    else
+        text_format(&text, "by %s", database->runner);
     text_add_char(&text, '.');
     document_add(document, BLOCK_ITEM, NULL, text_string(&text));
 }

@@ -16,6 +16,8 @@ def test_the_demo_shows_the_whole_job_and_cleans_up(run, tmp_path):
     rest = result.out
     for part in story:
         rest = rest[rest.index(part) :]
+    # Lost rows, dangling references and the broken promise have one cause.
+    assert result.out.count("### ❌") == 1 and "It also breaks the promise" in result.out
     assert list(tmp_path.iterdir()) == []
 
 

@@ -1,6 +1,6 @@
 CREATE TABLE customers (
   id INTEGER PRIMARY KEY,
-  contact TEXT NOT NULL
+  contact TEXT NOT NULL UNIQUE
 );
 
 CREATE TABLE chargebacks (

@@ -1,0 +1,75 @@
+/* Which findings share an entry. */
+#include "document.h"
+
+#include <string.h>
+
+static bool same_setups(const SetupList *left, const SetupList *right) {
+    for (size_t i = 0; i < left->count && i < right->count; i++)
+        if (!string_equal(left->items[i].sqlite, right->items[i].sqlite) ||
+            left->items[i].foreign_keys != right->items[i].foreign_keys)
+            return false;
+    return left->count == right->count;
+}
+
+static bool witness_includes(Arena *arena, const Witness *whole, const Witness *part) {
+    if (!whole->sql || !part->sql || !part->rows)
+        return false;
+    for (const char *line = part->sql; *line; line += *line == '\n') {
+        size_t size = strcspn(line, "\n");
+        if (!strstr(whole->sql, string_slice(arena, line, size)))
+            return false;
+        line += size;
+    }
+    return true;
+}
+
+static bool can_follow(const Finding *finding) {
+    return finding->kind == KIND_PROMISE_BROKEN || finding->kind == KIND_REFERENCES_BROKEN;
+}
+
+/* Rows that are lost take references and promises with them: the same rows show all three. */
+static bool follows_from(Arena *arena, const Finding *effect, const Finding *cause) {
+    return can_follow(effect) && cause->kind == KIND_ROWS_LOST &&
+           (effect->kind == KIND_PROMISE_BROKEN || effect->line == cause->line) &&
+           witness_includes(arena, &effect->witness, &cause->witness);
+}
+
+static bool belongs(Arena *arena, const ReportFinding *newcomer, const Entry *entry) {
+    const ReportFinding *lead = entry->items[0];
+    if (!string_equal(lead->finding.migration, newcomer->finding.migration) ||
+        lead->finding.stated != newcomer->finding.stated ||
+        !lead->acceptance.reason != !newcomer->acceptance.reason ||
+        !same_setups(&lead->setups, &newcomer->setups))
+        return false;
+    EACH (const FindingRef, member, entry)
+        if (follows_from(arena, &newcomer->finding, &(*member)->finding))
+            return true;
+    return lead->finding.cause && string_equal(lead->finding.cause, newcomer->finding.cause);
+}
+
+static void place(Arena *arena, EntryList *entries, const ReportFinding *finding) {
+    size_t at = 0;
+    while (at < entries->count && !belongs(arena, finding, &entries->items[at]))
+        at++;
+    if (at == entries->count)
+        PUSH(arena, entries, (Entry){0});
+    Entry *entry = &entries->items[at];
+    PUSH(arena, entry, finding);
+    /* The smallest witness leads. */
+    if (finding->finding.witness.rows < entry->items[0]->finding.witness.rows) {
+        entry->items[entry->count - 1] = entry->items[0];
+        entry->items[0] = finding;
+    }
+}
+
+EntryList entries_gather(Arena *arena, const Report *report) {
+    enum { CAUSES, EFFECTS, DROPS, PASSES };
+    EntryList entries = {0};
+    for (int pass = CAUSES; pass < PASSES; pass++)
+        EACH (const ReportFinding, each, &report->findings) {
+            int turn = each->finding.stated ? DROPS : can_follow(&each->finding) ? EFFECTS : CAUSES;
+            if (turn == pass && report_gates(report, each))
+                place(arena, &entries, each);
+        }
+    return entries;
+}
