@@ -102,6 +102,13 @@ static bool comparable(const Route *route, const Value *one, const Value *other,
     return true;
 }
 
+/* An integer named like a flag says true or false, and no more. */
+static bool tells_apart(const Column *column, Value one, Value other) {
+    if (!column_is_flag(column) || one.type != VALUE_INTEGER || other.type != VALUE_INTEGER)
+        return value_compare(one, other) != 0;
+    return (one.integer == 0 && other.integer == 1) || (one.integer == 1 && other.integer == 0);
+}
+
 static bool has_destination(const Route *route, size_t column) {
     EACH (const Home, home, &route->homes)
         if (is_linked(home, column, true) || is_linked(home, column, false) ||
@@ -279,7 +286,8 @@ static void judge_column(Hearing *hearing, const Route *route, size_t column) {
             const Value *one = rows_at(track->before, *row);
             const Value *two = rows_at(track->before, other);
             if (imprints[other].read && imprints[other].signature == imprints[*row].signature &&
-                value_compare(one[column], two[column]) && comparable(route, one, two, column)) {
+                tells_apart(&route->table->columns.items[column], one[column], two[column]) &&
+                comparable(route, one, two, column)) {
                 raise_dropped(hearing, route, *row, other, column);
                 return;
             }

@@ -167,8 +167,9 @@ static Place find_place(const Route *route, size_t column) {
     /* A column that was dropped and added again is dropped, and so is one whose name went to
      * another column by RENAME. */
     const bool in_place = home->live->base_table == route->index && home->live->emptied_at == NONE;
-    /* Rows that join those of another table get new keys. */
-    const bool merged = route_is_surrogate(route, column) && home->live->sources.count > 1 &&
+    /* Rows that join those of another table, or are dealt out to several, get new keys. */
+    const bool merged = route_is_surrogate(route, column) &&
+                        (home->live->sources.count > 1 || route->homes.count > 1) &&
                         !name_equal(home->live->name, route->table->name);
     return (Place){.to = in_place || merged ? NONE : namesake};
 }

@@ -191,7 +191,7 @@ static Value make_plain(Arena *arena, const Field *field, size_t n) {
          (field->domain == DOMAIN_TEXT || field->domain == DOMAIN_INTEGER)))
         return field_moment(arena, field,
                             moment + (field->domain == DOMAIN_TIME ? number * 60 : 0));
-    switch (field->domain) {
+    switch (column_is_flag(field->column) && !field->unique ? DOMAIN_BOOLEAN : field->domain) {
     case DOMAIN_INTEGER:
         /* Keys start at 1. Other numbers differ between columns, so that a swap shows. */
         return value_integer(field->is_key || string_ends(name, "_id") || string_ends(name, "Id")

@@ -78,6 +78,8 @@ void fields_shift(Arena *arena, const Field *first, const Field *second, const c
                   Value *one, Value *two) {
     const size_t left = first->position;
     const size_t right = second->position;
+    if (field_is_opaque(first) || field_is_opaque(second))
+        return;
     if (field_is_textual(first) && field_is_textual(second)) {
         one[left] = value_text(string_format(arena, "a%sb", separator));
         one[right] = value_text("c");
@@ -89,7 +91,7 @@ void fields_shift(Arena *arena, const Field *first, const Field *second, const c
     Value *const cells[] = {&one[left], &one[right], &two[left], &two[right]};
     for (size_t i = 0; i < COUNT_OF(cells); i++) {
         const Field *field = i % 2 ? second : first;
-        if (field->domain <= DOMAIN_INTEGER && !field->refers)
+        if (field->domain <= DOMAIN_INTEGER && !field->is_key)
             *cells[i] = field->domain == DOMAIN_INTEGER ? value_parse_number(digits[i])
                                                         : value_text(digits[i]);
     }

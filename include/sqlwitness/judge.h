@@ -72,6 +72,20 @@ void judge_sum_up(const Judge *judge, Arena *arena, Opinion *opinion);
 
 DataFlowList judge_flows(const Judge *judge, Arena *arena);
 
+typedef enum { CHANGE_CHANGED, CHANGE_ADDED, CHANGE_REMOVED } Change;
+
+typedef struct {
+    Change change;
+    const char *subject; /* a table, `table.column` or another object */
+    const char *object;  /* the schema object that holds it */
+    const char *words;   /* a clause: "the column `users.fax` is missing" */
+} Difference;
+
+typedef LIST(Difference) DifferenceList;
+
+/* One difference for each subject. Spelling and the order of columns don't count. */
+DifferenceList schemas_differ(Arena *arena, const Schema *expected, const Schema *actual);
+
 /* Sets the file, line and statement from a step; NONE is the last statement. */
 void finding_place(const Study *study, Finding *finding, size_t step);
 /* For messages: text between backticks, on one line. */

@@ -105,6 +105,9 @@ void study_close(Study *study);
  * vanished columns landed. `before` holds each old table's rows, and `after` each live one's. */
 void study_trace(Arena *arena, Study *study, const Rows *before, const Rows *after);
 
+/* Whether it is an INTEGER that is named like a boolean. */
+bool column_is_flag(const Column *column);
+
 /* The index of an old table, or NONE. */
 size_t study_old_table(const Study *study, const char *name);
 /* The table of this name at the end, or NULL. */
