@@ -57,9 +57,13 @@ static void add_explanation(Document *document, const Entry *entry) {
     const Finding *first = finding_at(entry, 0);
     if (first->cause)
         document_add(document, BLOCK_PARAGRAPH, NULL, first->cause);
-    for (size_t i = 1; document_admits(document, i - 1, entry->count - 1); i++)
+    for (size_t i = 1; document_admits(document, i - 1, entry->count - 1); i++) {
+        const Finding *other = finding_at(entry, i);
+        bool elsewhere = other->stated && other->line && other->line != first->line;
+        const char *subject = elsewhere ? string_format(arena, "Line %d", other->line) : "It";
         document_add(document, BLOCK_ITEM, NULL,
-                     string_format(arena, "It also %s.", finding_at(entry, i)->headline));
+                     string_format(arena, "%s also %s.", subject, other->headline));
+    }
     const char *conditions =
         sentence_conditions(arena, document->report, first->migration, &entry->items[0]->setups);
     if (conditions)

@@ -41,6 +41,8 @@ static bool belongs(Arena *arena, const ReportFinding *newcomer, const Entry *en
         !lead->acceptance.reason != !newcomer->acceptance.reason ||
         !same_setups(&lead->setups, &newcomer->setups))
         return false;
+    if (lead->finding.stated) /* one request confirms all the drops in a file */
+        return true;
     EACH (const FindingRef, member, entry)
         if (follows_from(arena, &newcomer->finding, &(*member)->finding))
             return true;
@@ -56,7 +58,8 @@ static void place(Arena *arena, EntryList *entries, const ReportFinding *finding
     Entry *entry = &entries->items[at];
     PUSH(arena, entry, finding);
     /* The smallest witness leads. */
-    if (finding->finding.witness.rows < entry->items[0]->finding.witness.rows) {
+    if (!finding->finding.stated &&
+        finding->finding.witness.rows < entry->items[0]->finding.witness.rows) {
         entry->items[entry->count - 1] = entry->items[0];
         entry->items[0] = finding;
     }

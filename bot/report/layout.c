@@ -57,18 +57,20 @@ static void add_title(Document *document, const EntryList *entries) {
     } else if (verdict == VERDICT_INCOMPLETE) {
         document_head(document, BLOCK_HEADING, TONE_WARNING, "The check is incomplete");
     } else if (entries->count > 1 || report->changes.count) {
-        size_t alarms = 0;
+        size_t alarms = 0, drops = 0;
         EACH (const Entry, entry, entries)
-            alarms += !entry->items[0]->finding.stated;
+            if (entry->items[0]->finding.stated)
+                drops += entry->count;
+            else
+                alarms++;
         StringList parts = {0};
         if (alarms)
             PUSH(
                 arena, &parts,
                 string_format(arena, "%s to fix or accept", display_count(arena, alarms, "fault")));
-        if (alarms < entries->count)
+        if (drops)
             PUSH(arena, &parts,
-                 string_format(arena, "%s to confirm",
-                               display_count(arena, entries->count - alarms, "drop")));
+                 string_format(arena, "%s to confirm", display_count(arena, drops, "drop")));
         document_head(document, BLOCK_TITLE, alarms ? TONE_BAD : TONE_WARNING,
                       strings_join(arena, &parts, ", and "));
     }

@@ -156,8 +156,8 @@ def test_a_finding_says_which_setting_it_takes(check_sql):
     assert "Only with foreign keys on" in text and "`foreign_keys: off`" in text
 
 
-def test_a_plain_drop_gets_a_calm_request_whose_line_clears_it(check_sql):
-    drop = "ALTER TABLE users DROP COLUMN email;\n"
+def test_plain_drops_get_one_calm_request_whose_line_clears_them(check_sql):
+    drop = "ALTER TABLE users DROP COLUMN email;\nDROP TABLE orders;\n"
     comment = check_sql(SCHEMA, drop, output="markdown").out
     assert comment.startswith("### ⚠️ Please confirm:") and "❌" not in comment
     (line,) = (line for line in comment.splitlines() if line.startswith("-- sqlwitness: accept"))
