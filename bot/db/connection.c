@@ -256,8 +256,8 @@ size_t db_changes(const Db *db) {
     return (size_t)db->sqlite->changes(db->handle);
 }
 
-int64_t db_last_rowid(const Db *db) {
-    return db->sqlite->last_insert_rowid(db->handle);
+uint64_t db_work(const Db *db) {
+    return db->work;
 }
 
 void db_enforce_foreign_keys(Db *db, bool enforce) {

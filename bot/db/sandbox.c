@@ -90,7 +90,8 @@ static int count_work(void *context) {
     const uint64_t requested = sqlite_bytes_requested();
     db->work += INSTRUCTIONS_PER_CALL + (requested - db->bytes_counted) / BYTES_PER_INSTRUCTION;
     db->bytes_counted = requested;
-    return db->work > WORK_LIMIT || time(NULL) - db->started > SECONDS_LIMIT;
+    return db->work > (db->driver->work_limit ? db->driver->work_limit : WORK_LIMIT) ||
+           time(NULL) - db->started > SECONDS_LIMIT;
 }
 
 void sandbox_begin_statement(Db *db) {

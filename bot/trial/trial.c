@@ -17,6 +17,7 @@ struct Trial {
     Query *begin, *commit;
     Query **prepared; /* for each probe that reads before the deploy */
     LIST(Inserter) inserters;
+    Trial *other;
 };
 
 /* One run. */
@@ -25,6 +26,7 @@ typedef struct {
     Arena *arena;
     const ProbeList *probes;
     Outcome outcome;
+    DbCost *costs; /* for each step; or NULL */
 } Run;
 
 Trial *trial_open(const Arm *arm, const ProbeList *probes, Error *error) {
@@ -45,9 +47,15 @@ Trial *trial_open(const Arm *arm, const ProbeList *probes, Error *error) {
     return trial;
 }
 
+bool trial_add_arm(Trial *trial, const Arm *arm, Error *error) {
+    trial->other = trial_open(arm, trial->probes, error);
+    return trial->other != NULL;
+}
+
 void trial_close(Trial *trial) {
     if (!trial)
         return;
+    trial_close(trial->other);
     db_close(trial->loader);
     arena_free(trial->arena);
 }
@@ -109,6 +117,8 @@ static void ask(const Run *run, Db *db, size_t moment) {
             continue;
         if (probe->kind == PROBE_WRITE) {
             ask_write(run, db, probe, answer);
+        } else if (probe->kind == PROBE_IMAGE) {
+            *answer = (Answer){.answered = true, .image = image_copy(run->arena, db_image(db))};
         } else if (db == trial->loader && run->probes == trial->probes) {
             if (!trial->prepared[i])
                 trial->prepared[i] = db_prepare(db, probe->sql);
@@ -206,8 +216,9 @@ static Db *migrate_inside(Run *run, Image before) {
     return db;
 }
 
-Outcome trial_inspect(Trial *trial, Arena *arena, const Input *input, const ProbeList *probes) {
-    Run run = {trial, arena, probes, {.kind = OUTCOME_MIGRATED}};
+static Outcome conduct(Trial *trial, Arena *arena, const Input *input, const ProbeList *probes,
+                       DbCost *costs) {
+    Run run = {trial, arena, probes, {.kind = OUTCOME_MIGRATED}, costs};
     run.outcome.answers = NEW_ARRAY(arena, Answer, probes->count);
     run.outcome.changes = NEW_ARRAY(arena, size_t, trial->arm->steps.count);
     if (!load(&run, input))
@@ -220,6 +231,20 @@ Outcome trial_inspect(Trial *trial, Arena *arena, const Input *input, const Prob
     return run.outcome;
 }
 
+Outcome trial_inspect(Trial *trial, Arena *arena, const Input *input, const ProbeList *probes) {
+    return conduct(trial, arena, input, probes, NULL);
+}
+
+Outcome trial_measure(Trial *trial, Arena *arena, const Input *input, DbCost *costs) {
+    return conduct(trial, arena, input, &(ProbeList){0}, costs);
+}
+
 Outcome trial_run(Trial *trial, Arena *arena, const Input *input) {
-    return trial_inspect(trial, arena, input, trial->probes);
+    Outcome outcome = trial_inspect(trial, arena, input, trial->probes);
+    if (trial->other && outcome.kind != OUTCOME_ILLEGAL) {
+        Outcome *other = NEW(arena, Outcome);
+        *other = trial_run(trial->other, arena, input);
+        outcome.other = other;
+    }
+    return outcome;
 }

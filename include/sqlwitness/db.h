@@ -82,6 +82,7 @@ typedef struct {
     bool alter_column; /* libSQL's ALTER TABLE ... ALTER COLUMN ... TO */
     LIST(AppFunction) functions;
     LIST(AppCollation) collations;
+    uint64_t work_limit;   /* in instructions, where it is below the usual one; or 0 */
     StringList extensions; /* native code: from trusted settings only */
     struct {
         int columns, compound_terms, trigger_depth, like_pattern; /* 0 leaves SQLite's own */
@@ -120,7 +121,8 @@ const char *db_message(const Db *db);
 bool db_in_transaction(const Db *db);
 /* Rows that the last INSERT, UPDATE or DELETE changed itself, triggers and cascades aside. */
 size_t db_changes(const Db *db);
-int64_t db_last_rowid(const Db *db);
+/* Instructions since it was opened or restored. */
+uint64_t db_work(const Db *db);
 /* Switches the driver's limits on or off. */
 void db_apply_limits(Db *db, bool apply);
 /* Takes effect outside a transaction only. */
@@ -129,6 +131,15 @@ bool db_enforces_foreign_keys(const Db *db);
 /* Rolls back, and goes back to `image` with a fresh allowance of work. Prepared queries stay
  * cheap as long as the schema is the same. */
 void db_restore(Db *db, Image image);
+
+/* Work that is the same on every machine. */
+typedef struct {
+    uint64_t steps; /* of SQLite's virtual machine */
+    uint64_t pages; /* written to the database */
+} DbCost;
+
+/* What its statements have cost since the last call. It writes out the pages that they changed. */
+DbCost db_take_cost(Db *db);
 
 /* A statement prepared once. Its connection owns it. */
 typedef struct Query Query;

@@ -3,6 +3,7 @@
 #define SQLWITNESS_TRIAL_H
 
 #include "sqlwitness/db.h"
+#include "sqlwitness/rule.h"
 
 typedef enum {
     STEP_STATEMENT, /* one statement of a migration */
@@ -48,6 +49,8 @@ typedef struct {
     Image base;               /* the database before the deploy, seeded rows included */
     StepList steps;           /* unused where there is an executor */
     const Executor *executor; /* or NULL, to run the steps in process */
+    StepList down;            /* what takes the deploy back; empty unless every file has some */
+    bool advises;             /* notices on interruption, rollback and growth are worth a try */
 } Arm;
 
 /* Inputs */
@@ -90,6 +93,7 @@ typedef enum {
     PROBE_READ,
     PROBE_WRITE,     /* runs with foreign keys on, and is undone */
     PROBE_FORBIDDEN, /* before the deploy: a row in its answer makes the input illegal */
+    PROBE_IMAGE,     /* has no SQL, and is answered with the committed bytes */
 } ProbeKind;
 
 /* One statement that observes the database. */
@@ -107,30 +111,79 @@ typedef struct {
     const char *message;
     Rows rows;
     size_t changes;
+    Image image;
 } Answer;
 
 typedef enum { OUTCOME_ILLEGAL, OUTCOME_ABORTED, OUTCOME_MIGRATED } OutcomeKind;
 
-typedef struct {
+typedef struct Outcome {
     OutcomeKind kind;
-    StepFailure failure; /* unless it migrated */
-    Answer *answers;     /* one for each probe */
-    size_t *changes;     /* for each step, the rows that it wrote itself */
+    StepFailure failure;         /* unless it migrated */
+    Answer *answers;             /* one for each probe */
+    size_t *changes;             /* for each step, the rows that it wrote itself */
+    const struct Outcome *other; /* of the second arm, or NULL */
 } Outcome;
 
 typedef struct Trial Trial;
 
 /* Borrows the arm and the probes until it is closed. */
 Trial *trial_open(const Arm *arm, const ProbeList *probes, Error *error);
+/* Gives the trial a second arm on the same base, which answers the same probes. */
+bool trial_add_arm(Trial *trial, const Arm *arm, Error *error);
 /* Accepts NULL. */
 void trial_close(Trial *trial);
 Outcome trial_run(Trial *trial, Arena *arena, const Input *input);
 /* The same, with other probes for this once. */
 Outcome trial_inspect(Trial *trial, Arena *arena, const Input *input, const ProbeList *probes);
+/* The same with no probe, for an arm without an executor. Fills in a cost for each step. */
+Outcome trial_measure(Trial *trial, Arena *arena, const Input *input, DbCost *costs);
 
 /* For building an input edit by edit: the trial's own connection, back at the base and in a
  * transaction, with foreign keys off. The next run discards what was done to it. */
 Db *trial_rehearse(Trial *trial);
 DbStatus trial_apply(Trial *trial, const Edit *edit);
+
+/* Calls: one form of an operation, run as the application would run it. */
+
+/* A parameter's name, without its colon, and its value as an SQL literal. */
+typedef struct {
+    const char *name, *literal;
+} Binding;
+
+typedef LIST(Binding) BindingList;
+
+typedef enum { CALL_OK, CALL_REJECTED, CALL_FAILED } CallEnding;
+
+typedef struct {
+    const char *sql;
+    Rows rows;
+    size_t position; /* in `ran` */
+} CallResult;
+
+typedef struct {
+    CallEnding ending;
+    DbStatus status;
+    const char *message;      /* of CALL_FAILED */
+    LIST(CallResult) results; /* of each statement that has columns, or of the rejection alone */
+    StringList ran;           /* with their values in place, and a ROLLBACK of what stayed open */
+    bool wrote;
+} Call;
+
+/* A database to call operations on. It borrows the driver and the image. */
+typedef struct {
+    Image image;
+    Db *application;
+    Db *reader; /* another connection, which sees what the last call left committed */
+} Stage;
+
+/* The caller closes it, even where this fails. */
+bool stage_open(Stage *stage, const Driver *driver, Image image);
+void stage_close(Stage *stage);
+/* Every call starts from the stage's image, with foreign keys on. */
+Call stage_call(Stage *stage, Arena *arena, const Form *form, const BindingList *bindings);
+/* Whether any statement of the rule's operations finds the tables that it names in this database.
+ */
+bool operations_concern(Arena *arena, const Rule *rule, Db *db);
+const char *bindings_apply(Arena *arena, const char *sql, const BindingList *bindings);
 
 #endif

@@ -1,0 +1,85 @@
+/* Values go into the SQL as literals, so that what ran can be printed and run again as it is. */
+#include "sqlwitness/trial.h"
+
+#include <string.h>
+
+const char *bindings_apply(Arena *arena, const char *sql, const BindingList *bindings) {
+    Text text = {.arena = arena};
+    Scanner scanner = {.next = sql, .line = 1};
+    for (Token token; (token = sql_scan(&scanner)).kind != TOKEN_END;)
+        for (size_t i = 0; token.kind == TOKEN_PARAMETER && i < bindings->count; i++) {
+            const Binding *binding = &bindings->items[i];
+            if (strlen(binding->name) != token.size - 1 ||
+                memcmp(binding->name, token.start + 1, token.size - 1) != 0)
+                continue;
+            text_add_bytes(&text, sql, (size_t)(token.start - sql));
+            /* After a minus, a negative number would start a comment. */
+            text_format(&text, *binding->literal == '-' ? "(%s)" : "%s", binding->literal);
+            sql = token.start + token.size;
+            break;
+        }
+    text_add(&text, sql);
+    return text_string(&text);
+}
+
+bool operations_concern(Arena *arena, const Rule *rule, Db *db) {
+    for (FormSide side = FORM_OLD; side < FORM_COUNT; side++) {
+        const StringList statements = rule_statements(arena, rule, side);
+        Description description;
+        EACH (const String, sql, &statements)
+            if (db_describe(db, arena, *sql, &description) == DB_OK
+                    ? description.accesses.count > 0
+                    : !string_starts(db_message(db), "no such table"))
+                return true;
+    }
+    return false;
+}
+
+bool stage_open(Stage *stage, const Driver *driver, Image image) {
+    Error error;
+    *stage = (Stage){image, db_open(driver, &image, &error), db_open(driver, &image, &error)};
+    if (stage->application)
+        db_enforce_foreign_keys(stage->application, true);
+    return stage->application && stage->reader;
+}
+
+void stage_close(Stage *stage) {
+    db_close(stage->application);
+    db_close(stage->reader);
+}
+
+static void take_step(Db *db, Arena *arena, const FormStep *step, const char *sql, Call *call) {
+    CallResult result = {.sql = sql, .position = call->ran.count};
+    PUSH(arena, &call->ran, sql);
+    call->status = db_query(db, arena, sql, &result.rows);
+    if (call->status != DB_OK) {
+        call->ending = CALL_FAILED;
+        call->message = string_copy(arena, db_message(db));
+        call->results.count = 0;
+        return;
+    }
+    if (step->rejects && result.rows.count) {
+        call->ending = CALL_REJECTED;
+        call->results.count = 0;
+    }
+    if (step->rejects ? result.rows.count : result.rows.width)
+        PUSH(arena, &call->results, result);
+}
+
+Call stage_call(Stage *stage, Arena *arena, const Form *form, const BindingList *bindings) {
+    Db *db = stage->application;
+    Call call = {.ending = CALL_OK};
+    db_restore(db, stage->image);
+    for (size_t i = 0; call.ending == CALL_OK && i < form->count; i++)
+        take_step(db, arena, &form->items[i], bindings_apply(arena, form->items[i].sql, bindings),
+                  &call);
+    if (db_in_transaction(db)) {
+        db_run(db, "ROLLBACK");
+        PUSH(arena, &call.ran, "ROLLBACK");
+    }
+    const Image left = db_image(db);
+    call.wrote = left.size != stage->image.size ||
+                 (left.size && memcmp(left.bytes, stage->image.bytes, left.size) != 0);
+    db_restore(stage->reader, left);
+    return call;
+}
