@@ -2,6 +2,7 @@
 #include "document.h"
 
 #include "sqlwitness/display.h"
+#include "sqlwitness/shell.h"
 
 #include <string.h>
 
@@ -79,19 +80,6 @@ static void add_explanation(Document *document, const Entry *entry) {
     }
 }
 
-static const char *shell_word(Arena *arena, const char *word) {
-    static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                "0123456789_-./:";
-    if (!word[strspn(word, PLAIN)])
-        return word;
-    Text text = {.arena = arena};
-    text_add_char(&text, '\'');
-    for (; *word; word++)
-        text_add(&text, *word == '\'' ? "'\\''" : (char[]){*word, 0});
-    text_add_char(&text, '\'');
-    return text_string(&text);
-}
-
 /* A line in the file can't waive a promise, and would itself edit a merged migration. */
 static bool accepts_in_file(const Finding *finding) {
     const char *extension = strrchr(finding->migration, '.');
@@ -153,7 +141,8 @@ static bool within(Document *document, size_t rank, size_t allowed) {
 }
 
 static void add_repair(Document *document, const Finding *finding) {
-    document_add(document, BLOCK_FOLD, "A repair on which the search held", NULL);
+    document_add(document, BLOCK_FOLD, "The file, repaired: searched again, it no longer does this",
+                 NULL);
     document_add(document, BLOCK_CODE, "sql", finding->repair);
     document_add(document, BLOCK_UNFOLD, NULL, NULL);
 }
