@@ -183,8 +183,10 @@ def test_shards_merge_into_the_whole_report(long_history, run, tmp_path):
 def test_a_dead_worker_is_incomplete(repo):
     repo.commit(plain(CREATE, ["UPDATE parents SET name = trim(name);"]))
     words = ["check", "--all", "--format=text", "--jobs=1", "--budget=1000000"]
+    # The leak checker starts a process too, and would wait for ever if that one were killed.
+    env = environment({"ASAN_OPTIONS": "detect_leaks=0"})
     with subprocess.Popen(
-        [BINARY, *words], cwd=repo.path, env=environment(), stdout=subprocess.PIPE, text=True
+        [BINARY, *words], cwd=repo.path, env=env, stdout=subprocess.PIPE, text=True
     ) as check:
         children = Path(f"/proc/{check.pid}/task/{check.pid}/children")
         while check.poll() is None:

@@ -1,4 +1,4 @@
-"""What a history needs and the settings lack gives `incomplete` and the setting, never a finding."""
+"""A missing setting gives `incomplete` and its name, never a finding."""
 
 import pytest
 

@@ -233,7 +233,7 @@ def test_sqldelight_syntax_and_its_schema_files(repo):
     folder = "src/main/sqldelight"
     schema = (
         "import kotlin.collections.List;\n"
-        "CREATE TABLE notes (id INTEGER PRIMARY KEY, tags TEXT AS List<Map<String, Int>> NOT NULL);\n"
+        "CREATE TABLE notes (id INTEGER PRIMARY KEY, tags TEXT AS List<Map<A, B>> NOT NULL);\n"
         "rename {\n  DELETE FROM notes;\n  INSERT INTO missing VALUES (1);\n}\n"
         "insert:\nINSERT INTO notes VALUES (?, ?);\n"
         "CREATE INDEX by_tags ON notes (tags);\n"

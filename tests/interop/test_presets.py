@@ -24,7 +24,7 @@ NODE_FORMS = {
     "knex": "exports.up = async (knex) => {{ for (const each of {sql}) await knex.raw(each); }};\n"
     "exports.down = async () => {{}};\n",
     "kysely": 'const {{ sql }} = require("kysely");\n'
-    "exports.up = async (db) => {{ for (const each of {sql}) await sql.raw(each).execute(db); }};\n",
+    "exports.up = async (db) => {{ for (const one of {sql}) await sql.raw(one).execute(db); }};\n",
     "typeorm": "exports.Step = class Step170000000000{n} {{\n"
     "  async up(queryRunner) {{ for (const each of {sql}) await queryRunner.query(each); }}\n}};\n",
 }
