@@ -94,6 +94,7 @@ static const Key TEXTS[] = {
     KEY(block_end),
     KEY(breakpoint),
     KEY(no_transaction),
+    KEY(opt_out),
     KEY(sidecar),
     KEY(sidecar_no_transaction),
     KEY(substitutes),
@@ -110,7 +111,7 @@ static const Key FLAGS[] = {
     KEY(reconnects),   KEY(final_semicolon),
     KEY(kotlin_types), KEY(defensive),
     KEY(alter_column), KEY(guessed),
-    KEY(runs_code),
+    KEY(runs_code),    KEY(reopens),
 };
 static const Key LIMITS[] = {KEY(columns), KEY(compound_terms), KEY(trigger_depth),
                              KEY(like_pattern), KEY(statement_bytes)};

@@ -185,6 +185,21 @@ void script_read(Arena *arena, const History *history, const char *text, Migrati
         (history->guesses_transaction && script_manages_transaction(arena, script));
 }
 
+const char *script_opt_out(Arena *arena, const Runner *runner, const char *text) {
+    if (!runner->opt_out)
+        return NULL;
+    if (string_starts(runner->opt_out, "--"))
+        return string_format(arena, "%s\n%s", runner->opt_out, text);
+    for (const char *line = text; *line;) {
+        size_t size = strcspn(line, "\n");
+        if (pattern_matches(runner->up, marker_line(arena, line, size)))
+            return string_format(arena, "%.*s %s%s", (int)(line + size - text), text,
+                                 runner->opt_out, line + size);
+        line += size + (line[size] == '\n');
+    }
+    return NULL;
+}
+
 const char *statement_outline(Arena *arena, const char *sql) {
     Text outline = {.arena = arena};
     Span tokens = sql_tokens(arena, sql);

@@ -13,6 +13,7 @@ requires:
   - {pattern: '^--[[:blank:]]*migrate:down', error: "The file has no `-- migrate:down` line."}
 transaction: per-file
 no_transaction: '^--[[:blank:]]*migrate:up.*transaction:false'
+opt_out: "transaction:false"
 table: schema_migrations
 table_sql: CREATE TABLE schema_migrations (version varchar(128) PRIMARY KEY)
 hint: >-

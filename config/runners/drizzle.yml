@@ -29,6 +29,7 @@ drivers:
     double_quoted_strings: off
     defensive: true
     split: strict
+    reopens: true
   node-sqlite:
     detect:
       - source: {under: *package, file: *sources, contains: drizzle-orm/node-sqlite/migrator}
@@ -36,6 +37,7 @@ drivers:
     double_quoted_strings: off
     defensive: true
     split: first
+    reopens: true
   expo-sqlite:
     detect:
       - source: {under: *package, file: *sources, contains: drizzle-orm/expo-sqlite/migrator}
@@ -45,6 +47,7 @@ drivers:
       - source: {under: *package, file: *sources, contains: drizzle-orm/bun-sqlite/migrator}
       - {manifest: *package, contains: '"(bun-types|@types/bun)" *:|"bun@'}
     split: first
+    reopens: true
   libsql:
     detect:
       - source: {under: *package, file: *sources, contains: drizzle-orm/libsql/migrator}

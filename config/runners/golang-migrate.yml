@@ -8,6 +8,7 @@ version: '^([0-9]+)'
 by_version: true
 late: skips
 transaction: per-file
+reopens: true
 table: schema_migrations
 table_sql: CREATE TABLE schema_migrations (version uint64, dirty bool)
 hint: >-

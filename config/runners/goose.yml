@@ -18,6 +18,7 @@ requires:
   - {pattern: '^-- *\+goose +Up', error: "The file has no `-- +goose Up` at the start of a line."}
 transaction: per-file
 no_transaction: '^-- *\+goose +NO +TRANSACTION'
+opt_out: "-- +goose NO TRANSACTION"
 table: goose_db_version
 table_sql: >-
   CREATE TABLE goose_db_version (id INTEGER PRIMARY KEY AUTOINCREMENT, version_id INTEGER NOT NULL,

@@ -14,6 +14,7 @@ requires:
   - {pattern: '^-- \+migrate (Up|Down)', error: "The file has no `-- +migrate Up` line."}
 transaction: per-file
 no_transaction: '^-- \+migrate Up.* notransaction'
+opt_out: "notransaction"
 table: gorp_migrations
 table_sql: CREATE TABLE gorp_migrations (id varchar(255) NOT NULL PRIMARY KEY, applied_at datetime)
 hint: >-

@@ -9,6 +9,7 @@ by_version: true
 edited: refuses
 removed: refuses
 transaction: per-file
+reopens: true
 foreign_keys: on
 table: _sqlx_migrations
 table_sql: >-
@@ -21,6 +22,7 @@ drivers:
       manifest: '^Cargo\.toml$'
       contains: '^sqlx *=[^#]*"[=^~]?(0\.9|0\.[1-9][0-9]|[1-9])[."-]'
     no_transaction: '^-- no-transaction'
+    opt_out: "-- no-transaction"
     hint: Start the file with `-- no-transaction`, then `PRAGMA foreign_keys=OFF;`.
   # It ignores `-- no-transaction` on SQLite.
   "0.8":

@@ -30,6 +30,7 @@ typedef struct {
     const char *up, *down, *block_begin, *block_end, *breakpoint;
     Split split;
     const char *no_transaction, *sidecar, *sidecar_transaction, *sidecar_no_transaction;
+    const char *opt_out; /* no pattern: a first line, or else words for the line of `up` */
     const char *substitutes, *strips, *alone;
     PairList requires, refuses; /* from a pattern to the runner's error */
     const char *table, *table_sql;
@@ -40,6 +41,7 @@ typedef struct {
     bool by_version; /* it records a migration's version, not its name */
     bool suspends_foreign_keys, reconnects, final_semicolon, kotlin_types;
     bool defensive, alter_column;
+    bool reopens;   /* a file may commit the runner's transaction and begin another */
     bool runs_code; /* its migrations are programs: only its command can apply them */
     bool guessed;   /* it stands for any runner: a file's own BEGIN shows that it is not wrapped */
     int columns, compound_terms, trigger_depth, like_pattern, statement_bytes;
@@ -113,6 +115,8 @@ bool history_start(Arena *arena, const DatabaseSettings *settings, History *hist
 void history_append(Arena *arena, History *history, const TreeFile *file);
 /* SQL as any editor may have saved it, with no byte order mark and LF line ends; or NULL. */
 const char *sql_file_text(Arena *arena, const TreeFile *file, Error *error);
+/* The text of a migration, opted out of the runner's transaction; or NULL where no text can be. */
+const char *script_opt_out(Arena *arena, const Runner *runner, const char *text);
 /* The position of the migration with this path, name, start of a name or version, or NONE. */
 size_t history_find(const History *history, const char *name);
 /* Whether both say the same, apart from comments, spacing and the spelling of names. */
