@@ -61,7 +61,7 @@ bool check_run(Arena *arena, const CheckOptions *options, Report *report, Error 
 }
 
 static bool add_deploy(const Check *check, const Job *job, CheckPlan *plan, Error *error) {
-    PlannedDeploy deploy = {0};
+    PlannedDeploy deploy = {.history = &job->view->head};
     EACH (const Migration, migration, &job->deploy)
         PUSH(check->arena, &deploy.files, (PlannedFile){migration->path, migration->text});
     if (!job_task(check, check->arena, job, &deploy.task, check->report, error))

@@ -1,4 +1,5 @@
 /* Makes the jobs of one view on one library, each with the database that it starts from. */
+#include "difference.h"
 #include "private.h"
 
 /* One view on one library. */
@@ -165,6 +166,15 @@ static MigrationList upgrade_line(Arena *arena, const View *view) {
     return line;
 }
 
+static const char *difference_of(const Planner *planner, Image fresh, Image upgraded) {
+    Arena *arena = planner->check->arena;
+    const History *history = &planner->view->head;
+    SearchTask task = {0};
+    history_describe(arena, history, &task);
+    return databases_differ(arena, history_driver(arena, history, planner->library->sqlite, false),
+                            &task.runner_tables, fresh, upgraded);
+}
+
 static const char *compare_ends(const Planner *planner, Replay *fresh, Replay *upgrade) {
     Arena *arena = planner->check->arena;
     Image new;
@@ -176,7 +186,7 @@ static const char *compare_ends(const Planner *planner, Replay *fresh, Replay *u
         return string_format(arena, "A new database can't get past `%s`. %s",
                              fresh->gap.migration ? path_name(fresh->gap.migration) : "its start",
                              fresh->gap.message);
-    return databases_differ(arena, &planner->view->head, fresh->sqlite, new, old);
+    return difference_of(planner, new, old);
 }
 
 static void plan_pending(const Planner *planner, Replay *fresh) {
@@ -283,8 +293,7 @@ static void plan_commands(const Planner *planner, const WantedList *wanted) {
     Image upgraded;
     Gap gap = {0};
     if (snapshot_ends(check, view, &fresh, &upgraded, &gap)) {
-        judge_amendments(planner, databases_differ(check->arena, &view->head,
-                                                   planner->library->sqlite, fresh, upgraded));
+        judge_amendments(planner, difference_of(planner, fresh, upgraded));
         keep_database(planner, fresh);
     } else if (view->diff.amendments.count) {
         judge_amendments(planner, gap.message);

@@ -169,8 +169,4 @@ bool replay_reach(Replay *replay, size_t position, Image *image);
 /* Why the migration can't run in process, if it can't. */
 bool migration_obstacle(Arena *arena, const Migration *migration, const Sqlite *sqlite, Gap *gap);
 
-/* difference.c: the first way in which they differ, as a sentence; or NULL. */
-const char *databases_differ(Arena *arena, const History *history, const Sqlite *sqlite,
-                             Image fresh, Image upgraded);
-
 #endif

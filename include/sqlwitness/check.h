@@ -3,6 +3,7 @@
 #define SQLWITNESS_CHECK_H
 
 #include "sqlwitness/gate.h"
+#include "sqlwitness/history.h"
 
 /* Zero checks the working tree of the current folder against its default base. */
 typedef struct {
@@ -46,6 +47,7 @@ typedef struct {
 
 typedef struct {
     LIST(PlannedFile) files;
+    const History *history;
     SearchTask task; /* task.arm.base is the database before the deploy */
 } PlannedDeploy;
 

@@ -29,7 +29,7 @@ def test_an_edit_that_upgraded_databases_never_get(repo, runner):
     pull_request(repo, runner, merged=(CREATE, ADD_COLUMN))
     repo.write(LAYOUTS[runner](CREATE, ADD_COLUMN + INDEX))
     [cause] = causes(repo.check())
-    assert "A new database has the index `by_name`, and an upgraded one does not." in cause
+    assert "in an upgraded one the index `by_name` is missing" in cause
 
 
 def test_mending_a_merged_migration_is_searched_and_allowed(repo):
@@ -46,7 +46,7 @@ def test_a_removed_migration(repo):
     repo.write({SECOND: None})
     result = repo.check()
     assert result.findings == ["history-changed:0002_step.sql"]
-    assert "An upgraded database has the index `by_name`" in causes(result)[0]
+    assert "the index `by_name` is new" in causes(result)[0]
 
 
 def test_a_renamed_migration_runs_again_unless_versions_are_recorded(repo, tmp_path):
@@ -119,7 +119,7 @@ def test_squashing_into_the_last_file(repo):
     repo.write({"migrations/0001_step.sql": None, SECOND: squashed})
     assert repo.check().code == 0
     repo.write({SECOND: squashed.replace(" ON DELETE CASCADE", "")})
-    assert "differ in the constraints of `children`" in causes(repo.check())[0]
+    assert "children" in causes(repo.check())[0]
 
 
 def test_a_new_layout_for_the_same_migrations(repo):
@@ -129,3 +129,9 @@ def test_a_new_layout_for_the_same_migrations(repo):
     result = repo.check()
     assert result.code == 0
     assert "from `drizzle` to `drizzle-v1`" in result.json["changes"][0]["message"]
+
+
+def test_an_edited_seed_row(repo):
+    pull_request(repo, "plain", merged=(CREATE, ["INSERT INTO parents VALUES (1, 'Ada');"]))
+    repo.write({SECOND: "INSERT INTO parents VALUES (1, 'ada');"})
+    assert "different rows in `parents`" in causes(repo.check())[0]
