@@ -1,0 +1,209 @@
+#include "model_options.h"
+
+#include "sqlwitness/display.h"
+#include "sqlwitness/nearest.h"
+#include "sqlwitness/shell.h"
+
+enum { MOST_DRAFTS = 12 };
+
+static const Option OPTIONS[] = {
+    {.name = "table",
+     .value = "NAME",
+     .repeatable = true,
+     .help = "Draft promises about this table (default: those that change)"},
+    {.name = "model", .value = "NAME", .help = "The model to ask about a requirement"},
+    {.name = "base-url", .value = "URL", .help = "Its server (default: OpenAI's)"},
+    {.name = "api", .value = "responses|chat", .help = "The server's API (default: responses)"},
+    {.name = "timeout", .value = "N", .help = "Seconds to wait for it (default: 120)"},
+    {0},
+};
+
+typedef LIST(Subject) SubjectList;
+
+static const MigrationFile *find(const Desk *desk, const PlannedFile *file) {
+    return migration_find(&desk->migrations, file->path, NULL);
+}
+
+/* A history's first deploy has no old rows to promise anything of. */
+static bool has_old_tables(const Desk *desk, const Subject *subject) {
+    Error ignored;
+    Schema schema = {0};
+    Db *db = db_open(subject->arm->driver, &subject->arm->base, &ignored);
+    bool found = false;
+    if (db && schema_read(db, desk->arena, &schema, &ignored))
+        EACH (const Table, table, &schema.tables)
+            found |= names_find(&subject->bookkeeping, table->name) == NONE;
+    db_close(db);
+    return found;
+}
+
+/* Each new deploy once, however many ways it runs in. */
+static bool add_deploys(const Desk *desk, SubjectList *subjects) {
+    StringList seen = {0};
+    EACH (const PlannedDeploy, deploy, &desk->plan.deploys) {
+        Subject subject = {.arm = &deploy->task.arm, .bookkeeping = deploy->task.runner_tables};
+        EACH (const PlannedFile, file, &deploy->files)
+            if (find(desk, file) && !find(desk, file)->merged)
+                PUSH(desk->arena, &subject.files, *find(desk, file));
+
+        const MigrationFile *first = subject.files.count ? find(desk, deploy->files.items) : NULL;
+        if (!first || !names_add(desk->arena, &seen, first->database))
+            continue;
+        if (!search_run(desk->arena, &deploy->task, &subject.traced, desk->error))
+            return false;
+        if (subject.traced.empty_failure)
+            return fail(desk->error,
+                        "`%s` fails on an empty database (%s); `sqlwitness check` says more",
+                        first->path, subject.traced.empty_failure);
+        if (has_old_tables(desk, &subject))
+            PUSH(desk->arena, subjects, subject);
+    }
+    return true;
+}
+
+static bool find_subjects(Desk *desk, SubjectList *subjects) {
+    if (!desk_plan(desk) || !add_deploys(desk, subjects))
+        return false;
+    const bool deploys = subjects->count > 0;
+    EACH (const PlannedDatabase, database, &desk->plan.databases) {
+        Arm *arm = NEW(desk->arena, Arm);
+        *arm = (Arm){.driver = database->driver, .base = database->image};
+        if (!deploys)
+            PUSH(desk->arena, subjects, (Subject){.arm = arm});
+    }
+    if (!subjects->count)
+        return fail(desk->error, "%s",
+                    desk->plan.gaps.count
+                        ? desk->plan.gaps.items[0].message
+                        : "found no SQLite migrations; name their folder with --dir");
+    EACH (Subject, subject, subjects) {
+        subject->families = &desk->contracts.families;
+        if (!deploy_ends_open(desk->arena, subject->arm, &subject->ends, desk->error))
+            return false;
+        if (!subject->ends.after)
+            return fail(desk->error,
+                        "the migration fails on an empty database; `sqlwitness check` says more");
+        if (!schema_read(subject->ends.before, desk->arena, &subject->before, desk->error) ||
+            !schema_read(subject->ends.after, desk->arena, &subject->after, desk->error))
+            return false;
+    }
+    return true;
+}
+
+static bool ask_model(const Desk *desk, const SubjectList *subjects, ProposedList *proposals) {
+    Model model;
+    Proposed proposal;
+    if (subjects->count > 1)
+        return fail(desk->error, "there are several databases; choose one with --dir");
+    if (!model_options_read(desk, &model) ||
+        !propose_from_model(desk->arena, subjects->items, &model,
+                            strings_join(desk->arena, &desk->arguments->operands, " "), &proposal,
+                            desk->error))
+        return false;
+    PUSH(desk->arena, proposals, proposal);
+    return true;
+}
+
+static bool hypothesise(const Desk *desk, const SubjectList *subjects, ProposedList *proposals) {
+    const StringList tables = argument_list(desk->arena, desk->arguments, "table");
+    StringList known = {0};
+    EACH (const Subject, subject, subjects) {
+        EACH (const Table, table, &subject->before.tables)
+            names_add(desk->arena, &known, table->name);
+        propose_offline(desk->arena, subject, &tables, proposals);
+    }
+    EACH (const String, table, &tables)
+        if (names_find(&known, *table) == NONE)
+            return fail(desk->error, "no such table `%s`%s", *table,
+                        nearest_hint(desk->arena, *table, &known));
+    return true;
+}
+
+static bool is_promised(const Desk *desk, const Rule *rule) {
+    EACH (const Promise, promise, &desk->contracts.promises)
+        if (promise->rule.kind == rule->kind && string_equal(promise->rule.before, rule->before) &&
+            string_equal(promise->rule.after, rule->after) && !promise->migration)
+            return true;
+    return false;
+}
+
+static bool save(const Desk *desk, const Proposed *proposal, const char *name) {
+    Arena *arena = desk->arena;
+    const Promise *promise = &proposal->promise;
+    const char *path = string_format(arena, DRAFTS "/%s.yml", name);
+    const Proposal record = {promise->text, proposal->source, desk_stamp(desk).at};
+    if (!desk_write(desk, proposal_path(arena, name), proposal_text(arena, &record)) ||
+        !desk_write(desk, path, promise->text))
+        return false;
+    cli_print("%s\n  %s\n  Why: %s\n", path, promise->sentence, proposal->reason);
+    if (proposal->lines.count)
+        cli_print("  See: %s\n", strings_join(arena, &proposal->lines, ", "));
+    cli_print("\n");
+    return true;
+}
+
+/* It replaces no file. A hypothesis whose name is taken has been made before. */
+static bool save_all(const Desk *desk, const ProposedList *proposals, bool asked) {
+    Arena *arena = desk->arena;
+    StringList taken = {0};
+    StringList saved = {0};
+    size_t left = 0;
+    if (!desk_promise_paths(desk, &taken))
+        return false;
+    EACH (String, path, &taken)
+        *path = contract_name(arena, *path);
+    EACH (const Proposed, proposal, proposals) {
+        const char *name = proposal->promise.name;
+        for (int copy = 2; asked && names_find(&taken, name) != NONE; copy++)
+            name = string_format(arena, "%s-%d", proposal->promise.name, copy);
+        if (!names_add(arena, &taken, name) ||
+            (!asked && is_promised(desk, &proposal->promise.rule)))
+            continue;
+        if (saved.count == MOST_DRAFTS)
+            left++;
+        else if (save(desk, proposal, name))
+            PUSH(arena, &saved, name);
+        else
+            return false;
+    }
+    if (!saved.count)
+        cli_print(
+            "Nothing new to propose. `--table NAME` asks about a table that does not change.\n");
+    else
+        cli_print("Wrote %s. A draft never runs: correct or delete it, or approve it, as in\n  "
+                  "sqlwitness approve %s\n",
+                  display_count(arena, saved.count, "draft"), shell_word(arena, saved.items[0]));
+    if (left)
+        cli_print("Run it again for %zu more, or choose with `--table NAME`.\n", left);
+    return true;
+}
+
+static bool propose(Desk *desk) {
+    SubjectList subjects = {0};
+    ProposedList proposals = {0};
+    const bool asked = desk->arguments->operands.count > 0;
+    const bool done = find_subjects(desk, &subjects) &&
+                      (asked ? ask_model : hypothesise)(desk, &subjects, &proposals) &&
+                      save_all(desk, &proposals, asked);
+    EACH (Subject, subject, &subjects)
+        deploy_ends_close(&subject->ends);
+    return done;
+}
+
+static ExitCode run(Arena *arena, const Arguments *arguments, Error *error) {
+    return desk_run(arena, arguments, error, propose);
+}
+
+const Command propose_command = {
+    .name = "propose",
+    .summary = "Draft promises from the schema and the new migrations, or from a requirement",
+    .operands = "[REQUIREMENT]",
+    .description =
+        "Writes drafts to contracts/drafts/, each with its reason. With no requirement it works "
+        "offline. With one, it sends the schema and the migration, and no rows, to a model.",
+    .example = "sqlwitness propose\n"
+               "sqlwitness propose --model NAME 'Every chargeback must still resolve'",
+    .max_operands = SIZE_MAX,
+    .options = {OPTIONS, DESK_OPTIONS, REPOSITORY_OPTIONS, SEARCH_OPTIONS},
+    .run = run,
+};
