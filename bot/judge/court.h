@@ -70,9 +70,10 @@ struct Judge {
     Route *routes;       /* for each old table */
     size_t *live_probes; /* for each live table, or NONE */
     LIST(KeyWatch) keys;
-    LIST(ObjectWatch) views, indexes;
+    LIST(ObjectWatch) views, indexes, states;
     size_t integrity, counters_before, counters_after; /* probes, or NONE */
     LIST(RuleWatch) rules;
+    struct Drills *drills; /* drill.h */
 
     /* Gathered over all outcomes. */
     bool migrated;
@@ -139,10 +140,14 @@ void references_plan(Judge *judge);
 void judge_references(Hearing *hearing);
 void judge_reference_targets(Hearing *hearing, Opinion *opinion);
 void unusable_plan(Judge *judge);
+const char *index_check_sql(Arena *arena, const Table *index);
 void judge_unusable(Hearing *hearing);
 void judge_unusable_schema(Hearing *hearing, Opinion *opinion);
 void judge_schema_lost(Hearing *hearing, Opinion *opinion);
 void judge_migration_fails(Hearing *hearing);
+void differences_plan(Judge *judge);
+void judge_differences(Hearing *hearing);
+void judge_schema_differences(Hearing *hearing, Opinion *opinion);
 void promises_plan(Judge *judge);
 void judge_promises(Hearing *hearing);
 void promises_sum_up(const Judge *judge, Arena *arena, Opinion *opinion);

@@ -44,7 +44,9 @@ Judge *judge_new(Arena *arena, const Brief *brief) {
                      .counter_reset = NEW_ARRAY(arena, bool, brief->study->before.tables.count)};
     routes_plan(judge);
     forbid_illegal_rows(judge);
-    if (brief->study->failed)
+    if (brief->other)
+        differences_plan(judge);
+    if (brief->other || brief->study->failed)
         return judge;
     if (brief->built_in) {
         references_plan(judge);
@@ -90,13 +92,17 @@ static Hearing hear(Judge *judge, Arena *arena, const Outcome *outcome) {
     const Study *study = judge->study;
     Hearing hearing = {judge, study, arena, outcome,
                        .tracks = NEW_ARRAY(arena, Track, study->before.tables.count)};
-    if (outcome->kind == OUTCOME_MIGRATED && !study->failed)
+    if (outcome->kind == OUTCOME_MIGRATED && !study->failed && !judge->brief.other)
         tracks_follow(&hearing);
     return hearing;
 }
 
 FaultList judge_outcome(Judge *judge, Arena *arena, const Outcome *outcome) {
     Hearing hearing = hear(judge, arena, outcome);
+    if (judge->brief.other) {
+        judge_differences(&hearing);
+        return hearing.faults;
+    }
     if (outcome->kind == OUTCOME_ABORTED && judge->brief.built_in)
         judge_migration_fails(&hearing);
     if (outcome->kind != OUTCOME_MIGRATED || judge->study->failed)
@@ -130,7 +136,9 @@ Finding judge_explain(Judge *judge, Arena *arena, const Exhibit *exhibit, const 
 
 void judge_schema(Judge *judge, Arena *arena, Opinion *opinion) {
     Hearing hearing = {judge, judge->study, arena, .outcome = NULL};
-    if (judge->study->failed)
+    if (judge->brief.other)
+        judge_schema_differences(&hearing, opinion);
+    if (judge->brief.other || judge->study->failed)
         return;
     judge_reference_targets(&hearing, opinion);
     judge_schema_lost(&hearing, opinion);

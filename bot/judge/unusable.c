@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static const char *index_check_sql(Arena *arena, const Table *index) {
+const char *index_check_sql(Arena *arena, const Table *index) {
     const char *name = sql_name(arena, index->name);
     return name_equal(index->module, "fts5")
                ? string_format(arena, "INSERT INTO %s (%s, rank) VALUES ('integrity-check', 1)",

@@ -11,6 +11,7 @@ static const char *const PROMISES[KIND_COUNT] = {
     [KIND_REFERENCES_BROKEN] = "Every foreign key still leads to its row.",
     [KIND_SCHEMA_LOST] = "Every index, trigger and view survives, unless a statement drops it.",
     [KIND_UNUSABLE] = "Every view, trigger, foreign key and full-text index still works.",
+    [KIND_RESULTS_DIFFER] = "Both ways give the same outcome, schema and rows.",
     [KIND_MIGRATION_FAILS] = "The migration runs to its end on every legal database.",
 };
 

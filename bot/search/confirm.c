@@ -22,17 +22,25 @@ void confirm_finish(Hunt *hunt, const Outcome *outcome, Finding *finding) {
         search->seeded = NEW_ARRAY(search->arena, size_t, tables);
         for (size_t t = 0; t < tables; t++)
             search->seeded[t] = count_seeded(search, t);
-        search->schema =
-            db_dump_part(search->study->before_db, search->arena, &search->study->before, &error);
     }
+    /* The slice reads better, and serves wherever the witness was found on it. */
+    const Schema *shown = outcome && hunt->trial ? &search->slice.part : &search->study->before;
+    if (!search->schema || search->dumped != shown)
+        search->schema = db_dump_part(search->study->before_db, search->arena, shown, &error);
+    search->dumped = shown;
     for (size_t t = 0; t < tables; t++)
         finding->witness.rows += outcome && search->slice.watched[t]
                                      ? judge_rows_before(hunt->judge, outcome, t)->count
                                      : search->seeded[t];
     if (!outcome)
         finding->witness.sql = "";
+    /* Of two arms, the replay runs the one that fails, or else the second. */
+    if (search->other && (!outcome || outcome->kind != OUTCOME_ABORTED)) {
+        arm = search->task->other;
+        outcome = outcome ? outcome->other : NULL;
+    }
     const bool aborted = outcome && outcome->kind == OUTCOME_ABORTED;
-    if (search->schema && !arm->executor)
+    if (search->schema && !arm->executor && (aborted || finding->probe))
         finding->replay = replay_script(search->arena, arm,
                                         aborted ? outcome->failure.step + 1 : arm->steps.count,
                                         search->schema, finding);
@@ -40,7 +48,8 @@ void confirm_finish(Hunt *hunt, const Outcome *outcome, Finding *finding) {
 
 static bool run_on_full_schema(Hunt *hunt, const Input *input, Outcome *outcome, Error *error) {
     if (!hunt->full)
-        hunt->full = trial_open(&hunt->search->task->arm, judge_probes(hunt->judge), error);
+        hunt->full =
+            hunt_open_trial(hunt, &hunt->search->task->arm, hunt->search->task->other, error);
     if (hunt->full)
         *outcome = trial_run(hunt->full, hunt->search->arena, input);
     return hunt->full != NULL;
@@ -86,8 +95,8 @@ static Shrinker polish(Hunt *hunt, const Catch *catch, TellingCells *cells) {
         partial = trial_open(&shortened, judge_probes(hunt->judge), &error);
     }
     Shrinker shrinker = hunt_shrink(hunt, partial ? partial : whole, catch);
-    for (size_t rows = NONE;
-         (!hunt->brief.orphans || task->orphans) && rows != shrinker.edits.count;) {
+    for (size_t rows = NONE; (!hunt->brief.orphans || task->orphans) &&
+                             rows != shrinker.edits.count && hunt_spent(hunt) < POLISHING_WORK;) {
         rows = shrinker.edits.count;
         *cells = shrink_values(&shrinker);
         if (!task->arm.executor)
@@ -124,6 +133,7 @@ bool confirm_catch(Hunt *hunt, const Catch *catch, Error *error) {
     TellingCells cells = {0};
     const Shrinker shrinker = polish(hunt, catch, &cells);
     const Input input = {.sql = edits_sql(arena, &shrinker.edits)};
+    hunt->farm.trials += 2; /* the replay, and the look between its steps */
     Outcome outcome;
     if (!run_on_full_schema(hunt, &input, &outcome, error))
         return false;
@@ -139,17 +149,21 @@ bool confirm_catch(Hunt *hunt, const Catch *catch, Error *error) {
             return true;
         }
     hunt->mistaken |= shown;
-    Finding place = {0};
-    finding_place(search->study, &place, NONE);
+    if (search->other) {
+        /* Evidence only: it shows on the rows as they were made, and not on their SQL. */
+        const Input made = {.edits = shrinker.edits};
+        outcome = trial_run(hunt->trial, arena, &made);
+        add_finding(hunt, &(Exhibit){hunt->trial, &made, &outcome, exhibit.telling}, &catch->fault)
+            ->replay = NULL;
+        return true;
+    }
     if (shown)
-        PUSH(
-            arena, &search->result->gaps,
-            (Gap){place.migration, 0,
-                  string_format(arena,
-                                "A database seemed to show %s:%s, and did not when it was replayed "
-                                "on the whole schema.",
-                                kind_name(catch->fault.kind), as_code(arena, catch->fault.subject)),
-                  "Check whether the migration behaves the same on every run."});
+        search_add_gap(
+            search,
+            string_format(arena,
+                          "A database seemed to show %s:%s, and did not when it was replayed.",
+                          kind_name(catch->fault.kind), as_code(arena, catch->fault.subject)),
+            "Check whether the migration behaves the same on every run.");
     return true;
 }
 
@@ -169,8 +183,7 @@ bool confirm_saved(Hunt *hunt, const SavedInput *saved, Error *error) {
                    "Correct its rows, or delete the file."});
         return true;
     }
-    if (outcome.kind == OUTCOME_ABORTED && outcome.failure.status >= DB_REFUSED)
-        hunt_note_exhaustion(hunt, &outcome.failure);
+    hunt_note_exhaustion(hunt, &outcome);
     const FaultList faults = judge_outcome(hunt->judge, search->arena, &outcome);
     EACH (const Fault, fault, &faults)
         if (outcome.kind == OUTCOME_ABORTED ||

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { PACKED_ROWS = 28, MOST_CATCHES = 200, RESCUES = 4 };
+enum { COSTLY_BYTES = 100000, PACKED_ROWS = 28, MOST_CATCHES = 500, RESCUES = 4 };
 
 static const Style PLAIN = {.rows = 2, .tables = 100, .fresh_parents = 30};
 
@@ -74,7 +74,10 @@ static Catch *catch_for(Hunt *hunt, const Fault *fault) {
     EACH (Catch, catch, &hunt->catches)
         if (fault_same(&catch->fault, fault))
             return catch;
-    if (hunt->catches.count >= MOST_CATCHES || is_reported(hunt, fault))
+    if (is_reported(hunt, fault))
+        return NULL;
+    hunt->overflowed = hunt->catches.count >= MOST_CATCHES;
+    if (hunt->overflowed)
         return NULL;
     Catch catch = {.fault = *fault};
     catch.fault.subject = string_copy(arena, fault->subject);
@@ -95,7 +98,7 @@ static void pursue(Hunt *hunt, Arena *arena, const Fault *fault, const EditList 
         return;
     Shrinker shrinker = {&hunt->farm,   hunt->trial, hunt->judge, arena,
                          hunt->scratch, fault,       *edits};
-    if (catch->seen++ < (is_frugal(hunt) ? 1 : MOST_LEADS))
+    if (catch->seen++ < (is_frugal(hunt) ? 1 : MOST_LEADS) && hunt_spent(hunt) < POLISHING_WORK)
         catch->smallest = shrink_to_culprits(&shrinker, outcome);
     catch->smallest |= shrinker.edits.count <= 1;
     const size_t size = row_count(&shrinker.edits);
@@ -124,12 +127,18 @@ Shrinker hunt_shrink(Hunt *hunt, Trial *trial, const Catch *catch) {
     return best;
 }
 
-void hunt_note_exhaustion(Hunt *hunt, const StepFailure *failure) {
-    Search *search = hunt->search;
-    const Arm *arm = &search->task->arm;
+Trial *hunt_open_trial(const Hunt *hunt, const Arm *arm, const Arm *other, Error *error) {
+    Trial *trial = trial_open(arm, judge_probes(hunt->judge), error);
+    if (!trial || !hunt->search->other || trial_add_arm(trial, other, error))
+        return trial;
+    trial_close(trial);
+    return NULL;
+}
+
+void search_note_exhaustion(Search *search, const Arm *arm, const StepFailure *failure) {
     const Step *step = arm->executor ? NULL : &arm->steps.items[failure->step];
     const bool refused = failure->status == DB_REFUSED;
-    hunt->exhausted = true;
+
     PUSH(search->arena, &search->result->gaps,
          (Gap){
              step ? step->file : arm->executor->file, step ? step->line : 0,
@@ -144,23 +153,36 @@ void hunt_note_exhaustion(Hunt *hunt, const StepFailure *failure) {
                  : "Check the `command` setting."});
 }
 
+static bool hit_a_limit(const Outcome *outcome) {
+    return outcome && outcome->kind == OUTCOME_ABORTED && outcome->failure.status >= DB_REFUSED;
+}
+
+void hunt_note_exhaustion(Hunt *hunt, const Outcome *outcome) {
+    const SearchTask *task = hunt->search->task;
+    if (hit_a_limit(outcome))
+        search_note_exhaustion(hunt->search, &task->arm, &outcome->failure);
+    else if (hit_a_limit(outcome->other))
+        search_note_exhaustion(hunt->search, task->other, &outcome->other->failure);
+    hunt->exhausted |= hit_a_limit(outcome) || hit_a_limit(outcome->other);
+}
+
 static OutcomeKind hear(Hunt *hunt, Arena *arena, const EditList *edits) {
     SearchResult *result = hunt->search->result;
     const Outcome outcome = trial_run(hunt->trial, arena, &(Input){.edits = *edits});
     if (outcome.kind == OUTCOME_ILLEGAL)
         return outcome.kind;
     result->databases++;
+    hunt->farm.trials++;
     for (size_t t = 0; t < hunt->farm.count; t++) {
         const size_t rows = judge_rows_before(hunt->judge, &outcome, t)->count;
         hunt->filled[t] |= rows > 0;
         result->rows += rows;
     }
     hunt->aborted |= outcome.kind == OUTCOME_ABORTED && outcome.failure.status < DB_REFUSED;
-    if (outcome.kind == OUTCOME_ABORTED && outcome.failure.status >= DB_REFUSED) {
-        if (outcome.failure.status == DB_EXHAUSTED && edits->count && farm_tame(&hunt->farm))
-            return OUTCOME_MIGRATED;
-        hunt_note_exhaustion(hunt, &outcome.failure);
-    }
+    if ((hit_a_limit(&outcome) || hit_a_limit(outcome.other)) && edits->count &&
+        farm_tame(&hunt->farm))
+        return OUTCOME_MIGRATED;
+    hunt_note_exhaustion(hunt, &outcome);
     const FaultList faults = judge_outcome(hunt->judge, arena, &outcome);
     EACH (const Fault, fault, &faults)
         pursue(hunt, arena, fault, edits, &outcome);
@@ -217,14 +239,17 @@ static Need need_of(const Hunt *hunt) {
     bool relational = false;
     EACH (const Statement, statement, &hunt->search->study->statements)
         relational |= is_relational(statement);
+    /* What two different migrations do to a row may differ in any way. */
+    relational |= hunt->search->other &&
+                  hunt->search->other->arm->steps.items != hunt->search->task->arm.steps.items;
     EACH (const Rule, rule, &hunt->brief.rules)
         relational |= !rule_is_unaffected(hunt->scratch, hunt->search->study, rule);
     return need && relational ? NEED_EVERYTHING : need;
 }
 
 /* Each ALTER TABLE parses the whole schema several times. */
-static bool is_costly(const Hunt *hunt) {
-    enum { PARSES_PER_ALTER = 3, MANY_BYTES = 100000 };
+static uint64_t cost_of(const Hunt *hunt) {
+    enum { PARSES_PER_ALTER = 3 };
     const Study *study = hunt->search->study;
     size_t bytes = 0;
     size_t parses = 1;
@@ -234,7 +259,11 @@ static bool is_costly(const Hunt *hunt) {
         parses += statement->shape.verb >= VERB_RENAME_TABLE && statement->shape.verb <= VERB_ALTER
                       ? PARSES_PER_ALTER
                       : 0;
-    return bytes * parses > MANY_BYTES;
+    return bytes * parses;
+}
+
+uint64_t hunt_spent(const Hunt *hunt) {
+    return hunt->cost * hunt->farm.trials;
 }
 
 static size_t budget_of(const Hunt *hunt) {
@@ -283,7 +312,8 @@ bool hunt_run(Hunt *hunt, Error *error) {
     if (!farm_survey(&hunt->farm, search->task, &hunt->brief, &search->slice, error))
         return false;
     hunt->need = need_of(hunt);
-    hunt->costly = is_costly(hunt);
+    hunt->cost = cost_of(hunt);
+    hunt->costly = hunt->cost > COSTLY_BYTES;
     Arena *arena = arena_new();
     Random random = {search->task->seed};
     if (!hunt->brief.orphans)

@@ -9,14 +9,19 @@ typedef struct {
     Arena *arena;
     const SearchTask *task;
     Study *study;
+    const Study *other; /* or NULL */
     Slice slice;
     SearchResult *result;
-    const char *schema; /* a dump of the base, once a replay needs it */
+    const char *schema; /* a dump of `dumped`, once a replay needs it */
+    const Schema *dumped;
     size_t *seeded;     /* rows of each old table in the base, once a witness needs them */
     bool saved_orphans; /* saved inputs run in the pass that allows orphans */
 } Search;
 
 enum { MOST_LEADS = 5 };
+/* In bytes of schema parsed. Past the first, witnesses keep their values as they were made; past
+ * the second, the remaining faults are only named. */
+enum { POLISHING_WORK = 100 * 1000 * 1000, MOST_WORK = 500 * 1000 * 1000 };
 
 /* A fault, and the smallest inputs that showed it, smallest first. Each may shrink to a different
  * witness. */
@@ -50,15 +55,27 @@ typedef struct {
     bool *filled; /* for each old table */
     bool aborted; /* some candidate did */
     bool exhausted;
-    bool costly;   /* one trial parses so much schema that few can be spared */
-    bool mistaken; /* the slice showed a fault that the whole schema does not */
+    uint64_t cost;   /* the bytes of schema that one trial parses */
+    bool costly;     /* so many that few trials can be spared */
+    bool overflowed; /* a fault found no room among the catches */
+    bool mistaken;   /* the slice showed a fault that the whole schema does not */
 } Hunt;
 
 /* hunt.c: tries candidates, and shrinks what they show. */
 bool hunt_run(Hunt *hunt, Error *error);
+/* The schema that the pass has parsed so far, in bytes: its measure of work. */
+uint64_t hunt_spent(const Hunt *hunt);
 /* The smallest input that the catch's leads shrink to. */
 Shrinker hunt_shrink(Hunt *hunt, Trial *trial, const Catch *catch);
-void hunt_note_exhaustion(Hunt *hunt, const StepFailure *failure);
+/* A trial for the judge, with `other` as its second arm where the task has one. */
+Trial *hunt_open_trial(const Hunt *hunt, const Arm *arm, const Arm *other, Error *error);
+/* Ends the hunt with a gap where an arm hit a limit of the sandbox. */
+void hunt_note_exhaustion(Hunt *hunt, const Outcome *outcome);
+void search_add_gap(Search *search, const char *message, const char *remedy);
+void search_note_exhaustion(Search *search, const Arm *arm, const StepFailure *failure);
+
+/* tracing.c: runs one candidate of distinct values, to see where an executor puts them. */
+bool trace_executor(Search *search, Error *error);
 
 /* confirm.c: replays an input from its SQL on the whole schema. Each adds what it finds. */
 bool confirm_catch(Hunt *hunt, const Catch *catch, Error *error);

@@ -56,6 +56,7 @@ typedef struct {
     const Study *study;
     Plot *plots; /* for each old table */
     size_t count;
+    size_t trials;         /* run so far */
     StringList separators; /* that the SQL joins values with */
 } Farm;
 

@@ -2,6 +2,12 @@
  * each set of assumptions gets a pass, and so do databases with orphans. */
 #include "hunt.h"
 
+void search_add_gap(Search *search, const char *message, const char *remedy) {
+    Finding place = {0};
+    finding_place(search->study, &place, NONE);
+    PUSH(search->arena, &search->result->gaps, (Gap){place.migration, 0, message, remedy});
+}
+
 static bool same_assumptions(const AssumptionList *left, const AssumptionList *right) {
     for (int side = 0; side < 2; side++)
         EACH (const Assumption, one, side ? right : left) {
@@ -26,10 +32,13 @@ static BriefList plan_passes(const Search *search) {
                           .built_in = true,
                           .assumptions = task->assumptions,
                           .runner = task->runner,
-                          .foreign_keys_hint = task->foreign_keys_hint};
+                          .foreign_keys_hint = task->foreign_keys_hint,
+                          .other = search->other,
+                          .arm_name = task->arm_name ? task->arm_name : "the first",
+                          .other_name = task->other_name ? task->other_name : "the second"};
     BriefList passes = {0};
     PUSH(arena, &passes, common);
-    if (study->failed)
+    if (study->failed || search->other)
         return passes;
     EACH (const Rule, rule, &task->rules) {
         size_t pass = 0;
@@ -79,24 +88,20 @@ static void take_opinion(Hunt *hunt, Opinion *opinion) {
 }
 
 static void report_tables(const Hunt *hunt) {
-    const Search *search = hunt->search;
-    Finding place = {0};
-    finding_place(search->study, &place, NONE);
+    Search *search = hunt->search;
     for (size_t t = 0; t < hunt->farm.count; t++) {
         const Plot *plot = &hunt->farm.plots[t];
         if (hunt->filled[t])
             names_add(search->arena, &search->result->tables, plot->table->name);
         else if (plot->wanted && plot->fillable && !hunt->exhausted)
-            PUSH(
-                search->arena, &search->result->gaps,
-                (Gap){
-                    place.migration, 0,
-                    string_format(
-                        search->arena,
-                        "No legal row could be made for %s, so nothing about its rows was checked.",
-                        as_code(search->arena, plot->table->name)),
-                    "Add an `assume` that spells out what its rows look like, or accept the file "
-                    "as unchecked."});
+            search_add_gap(
+                search,
+                string_format(
+                    search->arena,
+                    "No legal row could be made for %s, so nothing about its rows was checked.",
+                    as_code(search->arena, plot->table->name)),
+                "Add an `assume` that spells out what its rows look like, or accept the file as "
+                "unchecked.");
     }
 }
 
@@ -114,12 +119,27 @@ static bool conduct(Hunt *hunt, Error *error) {
     }
     if (!search->task->budget)
         return true;
-    hunt->trial = trial_open(&search->slice.arm, judge_probes(hunt->judge), error);
+    hunt->trial = hunt_open_trial(hunt, &search->slice.arm, &search->slice.other, error);
     if (!hunt->trial || !hunt_run(hunt, error))
         return false;
-    EACH (Catch, catch, &hunt->catches)
-        if (!confirm_catch(hunt, catch, error))
+    StringList unconfirmed = {0};
+    EACH (const Catch, catch, &hunt->catches)
+        if (hunt_spent(hunt) > MOST_WORK)
+            PUSH(search->arena, &unconfirmed,
+                 string_format(search->arena, "%s:%s", kind_name(catch->fault.kind),
+                               catch->fault.subject));
+        else if (!confirm_catch(hunt, catch, error))
             return false;
+    if ((unconfirmed.count || hunt->overflowed) && (!hunt->brief.orphans || search->task->orphans))
+        search_add_gap(
+            search,
+            string_format(
+                search->arena, "There are more faults than one run can shrink and replay%s%s.",
+                unconfirmed.count ? ", among them " : "",
+                unconfirmed.count
+                    ? as_code(search->arena, strings_join(search->arena, &unconfirmed, " "))
+                    : ""),
+            "Fix the ones shown, or split the migration into smaller ones.");
     opinion = (Opinion){0};
     if (!hunt->exhausted)
         judge_sum_up(hunt->judge, search->arena, &opinion);
@@ -141,9 +161,9 @@ static bool run_passes(Search *search, Error *error) {
         ran = conduct(&hunt, error);
         exhausted = hunt.exhausted;
         /* The order of cascades, for one, depends on what else the schema holds. */
-        if (hunt.mistaken && search->slice.arm.base.bytes != search->task->arm.base.bytes) {
+        if (hunt.mistaken && slice_widen(&search->slice, search->study)) {
+            search->schema = NULL;
             *search->result = earlier;
-            search->slice.arm = search->task->arm;
             i--;
         }
         trial_close(hunt.trial);
@@ -154,11 +174,10 @@ static bool run_passes(Search *search, Error *error) {
 }
 
 /* What makes a deploy unfit to be called held, whatever the rows. Says whether to search on. */
-static bool screen(Search *search) {
-    const Study *study = search->study;
+static bool screen(Search *search, const Study *study) {
     Finding place = {0};
     if (study->failed && study->failure.status >= DB_REFUSED) {
-        hunt_note_exhaustion(&(Hunt){.search = search}, &study->failure);
+        search_note_exhaustion(search, study->arm, &study->failure);
         return false;
     }
     if (study->failed)
@@ -175,78 +194,25 @@ static bool screen(Search *search) {
                    "Rebuild the table instead, or accept the file as unchecked."});
     if (!study->uncommitted)
         return true;
-    finding_place(study, &place, NONE);
-    PUSH(search->arena, &search->result->gaps,
-         (Gap){place.migration, place.line,
-               "The migration ends inside a transaction, so none of it would last.",
-               "End it with `COMMIT`."});
+    search_add_gap(search, "The migration ends inside a transaction, so none of it would last.",
+                   "End it with `COMMIT`.");
     return false;
-}
-
-/* Runs one candidate of distinct values, to see where an executor puts them. */
-static bool trace_executor(Search *search, Error *error) {
-    Arena *arena = search->arena;
-    Study *study = search->study;
-    const size_t old_tables = study->before.tables.count;
-    ProbeList probes = {0};
-    EACH (const Table, table, &study->before.tables)
-        PUSH(arena, &probes, (Probe){PROBE_READ, MOMENT_BEFORE, table_rows_sql(arena, table)});
-    bool vanished = false;
-    for (size_t l = 0; l < study->tables.count; l++) {
-        const LiveTable *live = study->tables.items[l];
-        const Table *table = schema_table(&study->after, live->name);
-        size_t standing = 0;
-        EACH (const LiveColumn, column, &live->columns)
-            standing += table && column->base_column != NONE;
-        vanished |= l < old_tables && standing < study->before.tables.items[l].columns.count;
-        PUSH(arena, &probes,
-             (Probe){PROBE_READ, MOMENT_AFTER,
-                     table ? table_rows_sql(arena, table) : "SELECT 1 WHERE 0"});
-    }
-    if (!vanished)
-        return true;
-    Trial *trial = trial_open(&search->task->arm, &probes, error);
-    Farm farm = {.arena = arena, .db = trial ? trial_rehearse(trial) : NULL, .study = study};
-    const Brief brief = {.assumptions = search->task->assumptions};
-    const bool surveyed = trial && farm_survey(&farm, search->task, &brief, &search->slice, error);
-    if (surveyed) {
-        const Input input = {candidate_make(&farm, trial, arena,
-                                            (Style){.rows = 5, .tables = 100, .fresh_parents = 100},
-                                            0),
-                             NULL};
-        const Outcome outcome = trial_run(trial, arena, &input);
-        Rows *rows = NEW_ARRAY(arena, Rows, probes.count);
-        for (size_t i = 0; i < probes.count; i++)
-            rows[i] = outcome.answers[i].rows;
-        study_trace(arena, study, rows, rows + old_tables);
-    }
-    trial_close(trial);
-    return surveyed;
-}
-
-/* A slice on which the deploy cannot even run lacks something that no name pointed to. */
-static void check_slice(Search *search) {
-    Error error;
-    StepFailure failure;
-    const Arm *arm = &search->slice.arm;
-    if (arm->base.bytes == search->task->arm.base.bytes)
-        return;
-    Db *db = db_open(arm->driver, &arm->base, &error);
-    if (!db || !steps_run(db, search->arena, &arm->steps, &failure))
-        search->slice.arm = search->task->arm;
-    db_close(db);
 }
 
 bool search_run(Arena *arena, const SearchTask *task, SearchResult *result, Error *error) {
     Search search = {.arena = arena, .task = task, .study = NEW(arena, Study), .result = result};
+    Study *other = NEW(arena, Study);
     *result = (SearchResult){0};
-    bool ran = study_open(arena, &task->arm, search.study, error);
-    if (ran && screen(&search)) {
-        search.slice = slice_cut(arena, task, search.study);
-        check_slice(&search);
-        ran = (!task->arm.executor || search.study->failed || trace_executor(&search, error)) &&
+    search.other = task->other ? other : NULL;
+    bool ran = study_open(arena, &task->arm, search.study, error) &&
+               (!task->other || study_open(arena, task->other, other, error));
+    if (ran && screen(&search, search.study) && (!task->other || screen(&search, other))) {
+        search.slice = slice_cut(arena, task, search.study, search.other);
+        ran = (!task->arm.executor || task->other || search.study->failed ||
+               trace_executor(&search, error)) &&
               run_passes(&search, error);
     }
     study_close(search.study);
+    study_close(other);
     return ran;
 }

@@ -2,6 +2,7 @@
 
 bool shrink_try(Shrinker *shrinker, const EditList *edits) {
     arena_clear(shrinker->scratch);
+    shrinker->farm->trials++;
 
     const Outcome outcome =
         trial_run(shrinker->trial, shrinker->scratch, &(Input){.edits = *edits});

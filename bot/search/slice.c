@@ -200,7 +200,7 @@ static bool is_idle_index(const Cutter *cutter, const SchemaObject *object) {
 }
 
 /* Leaves the full base in place where a part of it would not stand alone. */
-static bool build_base(Cutter *cutter, const Schema *part) {
+static void build_base(Cutter *cutter, const Schema *part) {
     Arena *arena = cutter->arena;
     Arm *arm = &cutter->slice.arm;
     Driver lenient = *arm->driver;
@@ -216,7 +216,6 @@ static bool build_base(Cutter *cutter, const Schema *part) {
         arm->base = (Image){arena_clone(arena, image.bytes, image.size, image.size, 1), image.size};
     }
     db_close(db);
-    return built;
 }
 
 /* sqlite_sequence exists only once some table has AUTOINCREMENT. */
@@ -240,24 +239,59 @@ static void include_counters(Cutter *cutter, const SearchTask *task) {
     }
 }
 
-Slice slice_cut(Arena *arena, const SearchTask *task, const Study *study) {
+static void include_reached(Cutter *cutter, const SearchTask *task, const Study *study) {
+    const Schema *schema = &study->before;
+    cutter->study = study;
+    if (!study->failed)
+        want_tables(cutter, task);
+    include_counters(cutter, task);
+    for (size_t t = 0; t < schema->tables.count; t++) {
+        if (cutter->slice.wanted[t] || study->reach[t] || study->failed)
+            include(cutter, schema->tables.items[t].name);
+        if (study->reach[t] >= REACH_ALTERED)
+            include_dependants(cutter, schema->tables.items[t].name);
+    }
+}
+
+/* On a few rows a statement needs little more work than it took on none. */
+static Arm with_work_limit(Arena *arena, const Study *study) {
+    enum { ALLOWANCE = 20 * 1000 * 1000 };
+    Arm arm = *study->arm;
+    Driver *driver = NEW(arena, Driver);
+    *driver = *arm.driver;
+    driver->work_limit = db_work(study->after_db) + ALLOWANCE;
+    arm.driver = driver;
+    return arm;
+}
+
+/* A slice on which the deploy cannot even run lacks something that no name pointed to. */
+static bool runs(Arena *arena, const Arm *arm) {
+    Error error;
+    StepFailure failure;
+    Db *db = arm->driver ? db_open(arm->driver, &arm->base, &error) : NULL;
+    const bool ran = !arm->driver || (db && steps_run(db, arena, &arm->steps, &failure));
+    db_close(db);
+    return ran;
+}
+
+bool slice_widen(Slice *slice, const Study *study) {
+    const bool was_cut = slice->arm.base.bytes != study->arm->base.bytes;
+    slice->arm.base = slice->other.base = study->arm->base;
+    slice->part = study->before;
+    return was_cut;
+}
+
+Slice slice_cut(Arena *arena, const SearchTask *task, const Study *study, const Study *other) {
     const Schema *schema = &study->before;
     const size_t count = schema->tables.count;
-    Cutter cutter = {arena,
-                     study,
-                     {NEW_ARRAY(arena, bool, count), NEW_ARRAY(arena, bool, count),
-                      NEW_ARRAY(arena, bool, count), task->arm},
-                     NEW_ARRAY(arena, bool, schema->objects.count),
-                     {0}};
-    if (!study->failed)
-        want_tables(&cutter, task);
-    include_counters(&cutter, task);
-    for (size_t t = 0; t < count; t++) {
-        if (cutter.slice.wanted[t] || study->reach[t] || study->failed)
-            include(&cutter, schema->tables.items[t].name);
-        if (study->reach[t] >= REACH_ALTERED)
-            include_dependants(&cutter, schema->tables.items[t].name);
-    }
+    Cutter cutter = {.arena = arena,
+                     .slice = {NEW_ARRAY(arena, bool, count), NEW_ARRAY(arena, bool, count),
+                               NEW_ARRAY(arena, bool, count), with_work_limit(arena, study),
+                               *schema, other ? with_work_limit(arena, other) : (Arm){0}},
+                     .included = NEW_ARRAY(arena, bool, schema->objects.count)};
+    if (other)
+        include_reached(&cutter, task, other);
+    include_reached(&cutter, task, study);
     include_assumed(&cutter, &task->assumptions);
     EACH (const Rule, rule, &task->rules)
         include_assumed(&cutter, &rule->assumptions);
@@ -266,7 +300,7 @@ Slice slice_cut(Arena *arena, const SearchTask *task, const Study *study) {
     Schema part = {0};
     for (size_t i = 0; i < schema->objects.count; i++) {
         const SchemaObject *object = &schema->objects.items[i];
-        if (!cutter.included[i] || is_idle_index(&cutter, object))
+        if (!cutter.included[i] || (!other && is_idle_index(&cutter, object)))
             continue;
         PUSH(arena, &part.objects, *object);
         if (object->kind != OBJECT_TABLE)
@@ -276,7 +310,13 @@ Slice slice_cut(Arena *arena, const SearchTask *task, const Study *study) {
         cutter.slice.watched[t] = names_find(&task->runner_tables, object->name) == NONE;
         cutter.slice.wanted[t] &= cutter.slice.watched[t];
     }
-    if (!task->arm.executor && part.objects.count < schema->objects.count)
-        build_base(&cutter, &part);
+    if (task->arm.executor || cutter.slice.other.executor ||
+        part.objects.count == schema->objects.count)
+        return cutter.slice;
+    build_base(&cutter, &part);
+    cutter.slice.other.base = cutter.slice.arm.base;
+    cutter.slice.part = part;
+    if (!runs(arena, &cutter.slice.arm) || !runs(arena, &cutter.slice.other))
+        slice_widen(&cutter.slice, study);
     return cutter.slice;
 }

@@ -11,8 +11,13 @@ typedef struct {
     bool *wanted;  /* it needs rows for the search to mean anything */
     bool *keen;    /* its values matter, not only its rows */
     Arm arm;       /* the task's arm, on a base with just these tables */
+    Schema part;   /* what that base holds */
+    Arm other;     /* the same for its second arm, if it has one */
 } Slice;
 
-Slice slice_cut(Arena *arena, const SearchTask *task, const Study *study);
+/* `other` is the study of the second arm, or NULL. */
+Slice slice_cut(Arena *arena, const SearchTask *task, const Study *study, const Study *other);
+/* Goes back to the whole base, and says whether that is any more. */
+bool slice_widen(Slice *slice, const Study *study);
 
 #endif

@@ -189,7 +189,7 @@ static void read_deploy(Farm *farm, const Brief *brief) {
         clues_gather_seeds(farm, statement);
     }
     EACH (const LiveTableRef, live, &study->tables)
-        for (size_t to = 0; (*live)->name && to < (*live)->columns.count; to++)
+        for (size_t to = 0; !study->failed && (*live)->name && to < (*live)->columns.count; to++)
             read_destination(farm, *live, to);
     EACH (const Rule, rule, &brief->rules) {
         read_query(farm, rule->before, false);
@@ -308,6 +308,12 @@ bool farm_survey(Farm *farm, const SearchTask *task, const Brief *brief, const S
         if (slice->watched[t] && !table_is_index(farm->arena, schema, farm->plots[t].table))
             lay_out(farm, task, slice, &farm->plots[t]);
     PUSH(farm->arena, &farm->separators, "");
+    const Study *own = farm->study;
+    if (brief->other) {
+        farm->study = brief->other;
+        read_deploy(farm, brief);
+        farm->study = own;
+    }
     read_deploy(farm, brief);
     EACH (const Assumption, assumption, &brief->assumptions)
         if (!read_assumption(farm, assumption, error))

@@ -16,6 +16,8 @@ typedef struct {
     AssumptionList assumptions;
     const char *runner;
     const char *foreign_keys_hint;
+    const Study *other; /* with a second arm, only the differences are judged */
+    const char *arm_name, *other_name;
 } Brief;
 
 typedef struct Judge Judge;

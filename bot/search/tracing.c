@@ -1,0 +1,41 @@
+#include "hunt.h"
+
+bool trace_executor(Search *search, Error *error) {
+    Arena *arena = search->arena;
+    Study *study = search->study;
+    const size_t old_tables = study->before.tables.count;
+    ProbeList probes = {0};
+    EACH (const Table, table, &study->before.tables)
+        PUSH(arena, &probes, (Probe){PROBE_READ, MOMENT_BEFORE, table_rows_sql(arena, table)});
+    bool vanished = false;
+    for (size_t l = 0; l < study->tables.count; l++) {
+        const LiveTable *live = study->tables.items[l];
+        const Table *table = schema_table(&study->after, live->name);
+        size_t standing = 0;
+        EACH (const LiveColumn, column, &live->columns)
+            standing += table && column->base_column != NONE;
+        vanished |= l < old_tables && standing < study->before.tables.items[l].columns.count;
+        PUSH(arena, &probes,
+             (Probe){PROBE_READ, MOMENT_AFTER,
+                     table ? table_rows_sql(arena, table) : "SELECT 1 WHERE 0"});
+    }
+    if (!vanished)
+        return true;
+    Trial *trial = trial_open(&search->task->arm, &probes, error);
+    Farm farm = {.arena = arena, .db = trial ? trial_rehearse(trial) : NULL, .study = study};
+    const Brief brief = {.assumptions = search->task->assumptions};
+    const bool surveyed = trial && farm_survey(&farm, search->task, &brief, &search->slice, error);
+    if (surveyed) {
+        const Input input = {candidate_make(&farm, trial, arena,
+                                            (Style){.rows = 5, .tables = 100, .fresh_parents = 100},
+                                            0),
+                             NULL};
+        const Outcome outcome = trial_run(trial, arena, &input);
+        Rows *rows = NEW_ARRAY(arena, Rows, probes.count);
+        for (size_t i = 0; i < probes.count; i++)
+            rows[i] = outcome.answers[i].rows;
+        study_trace(arena, study, rows, rows + old_tables);
+    }
+    trial_close(trial);
+    return surveyed;
+}
