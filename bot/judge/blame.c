@@ -31,8 +31,18 @@ static size_t first_step_with(const Hearing *hearing, const Route *route, Sympto
         trial_inspect(hearing->exhibit->trial, arena, hearing->exhibit->input, &probes);
     for (size_t i = 0; i < tables.count; i++) {
         const size_t step = probes.items[2 * i].moment;
-        if (symptom(&study->statements.items[step], tables.items[i], &outcome.answers[2 * i].rows,
-                    &outcome.answers[2 * i + 1].rows, columns))
+        const Rows *before = &outcome.answers[2 * i].rows;
+        const Statement *statement = &study->statements.items[step];
+        bool lasts =
+            symptom(statement, tables.items[i], before, &outcome.answers[2 * i + 1].rows, columns);
+        /* What a later statement puts back is not the fault. */
+        for (size_t later = i + 1; lasts && later < tables.count; later++) {
+            const Rows *after = &outcome.answers[2 * later + 1].rows;
+            lasts = tables.items[later] != tables.items[i] || after->count != before->count ||
+                    after->width != before->width ||
+                    symptom(statement, tables.items[i], before, after, columns);
+        }
+        if (lasts)
             return step;
     }
     return NONE;

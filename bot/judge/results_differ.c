@@ -2,10 +2,10 @@
 #include "contrast.h"
 #include "court.h"
 
-static const char *selector(Arena *arena, Change change, const char *subject) {
-    static const char *const CHANGES[] = {
-        [CHANGE_CHANGED] = "changed", [CHANGE_ADDED] = "added", [CHANGE_REMOVED] = "removed"};
-    return string_format(arena, "%s:%s", CHANGES[change], subject);
+static const char *selector(Arena *arena, Drift drift, const char *subject) {
+    static const char *const DRIFTS[] = {
+        [DRIFT_CHANGED] = "changed", [DRIFT_ADDED] = "added", [DRIFT_REMOVED] = "removed"};
+    return string_format(arena, "%s:%s", DRIFTS[drift], subject);
 }
 
 static void watch(Judge *judge, const char *name, ProbeKind kind, const char *sql) {
@@ -101,9 +101,9 @@ static void explain_state(Hearing *hearing, const Fault *fault, Finding *finding
     finding->probe = contrast_probe(arena, probe->sql, &theirs->rows, row);
 }
 
-static void raise_state(Hearing *hearing, size_t index, Change change, const char *subject) {
+static void raise_state(Hearing *hearing, size_t index, Drift drift, const char *subject) {
     Fault fault =
-        fault_new(KIND_RESULTS_DIFFER, selector(hearing->arena, change, subject), explain_state);
+        fault_new(KIND_RESULTS_DIFFER, selector(hearing->arena, drift, subject), explain_state);
     fault.detail = index;
     fault_raise(hearing, fault);
 }
@@ -113,7 +113,7 @@ static void judge_state(Hearing *hearing, size_t index, const Rows *ours, const 
     Arena *arena = hearing->arena;
     const char *name = hearing->judge->states.items[index].name;
     if (ours->count != theirs->count) {
-        raise_state(hearing, index, theirs->count < ours->count ? CHANGE_REMOVED : CHANGE_ADDED,
+        raise_state(hearing, index, theirs->count < ours->count ? DRIFT_REMOVED : DRIFT_ADDED,
                     name);
         return;
     }
@@ -128,11 +128,11 @@ static void judge_state(Hearing *hearing, size_t index, const Rows *ours, const 
         if (!rows_project(arena, ours, &columns, &left) &&
             !rows_project(arena, theirs, &columns, &right) &&
             rows_surplus(arena, &left, &right).count)
-            raise_state(hearing, index, CHANGE_CHANGED,
+            raise_state(hearing, index, DRIFT_CHANGED,
                         string_format(arena, "%s.%s", name, *column));
     }
     if (hearing->faults.count == known)
-        raise_state(hearing, index, CHANGE_CHANGED, name);
+        raise_state(hearing, index, DRIFT_CHANGED, name);
 }
 
 void judge_differences(Hearing *hearing) {
@@ -153,7 +153,7 @@ void judge_differences(Hearing *hearing) {
             judge_state(hearing, i, &ours->rows, &theirs->rows);
         else if (ours->answered != theirs->answered &&
                  hearing->judge->probes.items[state->after].kind == PROBE_WRITE)
-            raise_state(hearing, i, CHANGE_CHANGED, state->name);
+            raise_state(hearing, i, DRIFT_CHANGED, state->name);
     }
 }
 
@@ -164,9 +164,8 @@ void judge_schema_differences(Hearing *hearing, Opinion *opinion) {
         return;
     const DifferenceList differences = schemas_differ(arena, &hearing->study->after, &other->after);
     EACH (const Difference, difference, &differences) {
-        Finding finding =
-            finding_at(hearing, KIND_RESULTS_DIFFER,
-                       selector(arena, difference->change, difference->subject), NONE);
+        Finding finding = finding_at(hearing, KIND_RESULTS_DIFFER,
+                                     selector(arena, difference->drift, difference->subject), NONE);
         const char *sql = NULL;
         EACH (const SchemaObject, object, &hearing->study->after.objects)
             sql = name_equal(object->name, difference->object) ? object->sql : sql;

@@ -151,9 +151,9 @@ static void add_difference(Arena *arena, DifferenceList *differences, Difference
 
 /* Adds what `one` has and `other` lacks. A fact without a value is the very existence of its
  * subject. */
-static void add_lacking(Arena *arena, const Schema *one, const Schema *other, Change absence,
+static void add_lacking(Arena *arena, const Schema *one, const Schema *other, Drift absence,
                         DifferenceList *differences) {
-    const char *verb = absence == CHANGE_REMOVED ? "is missing" : "is new";
+    const char *verb = absence == DRIFT_REMOVED ? "is missing" : "is new";
     EACH (const SchemaObject, object, &one->objects) {
         const SchemaObject *twin = schema_object(other, object->kind, object->name);
         if (!twin && (object->kind != OBJECT_INDEX || schema_table(other, object->table)))
@@ -176,7 +176,7 @@ static void add_lacking(Arena *arena, const Schema *one, const Schema *other, Ch
             }
             if (!found)
                 add_difference(arena, differences,
-                               (Difference){fact->value ? CHANGE_CHANGED : absence, fact->subject,
+                               (Difference){fact->value ? DRIFT_CHANGED : absence, fact->subject,
                                             object->name,
                                             string_format(arena, "%s %s", fact->words,
                                                           named ? "is different" : verb)});
@@ -186,7 +186,7 @@ static void add_lacking(Arena *arena, const Schema *one, const Schema *other, Ch
 
 DifferenceList schemas_differ(Arena *arena, const Schema *expected, const Schema *actual) {
     DifferenceList differences = {0};
-    add_lacking(arena, expected, actual, CHANGE_REMOVED, &differences);
-    add_lacking(arena, actual, expected, CHANGE_ADDED, &differences);
+    add_lacking(arena, expected, actual, DRIFT_REMOVED, &differences);
+    add_lacking(arena, actual, expected, DRIFT_ADDED, &differences);
     return differences;
 }

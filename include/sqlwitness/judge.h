@@ -74,10 +74,10 @@ void judge_sum_up(const Judge *judge, Arena *arena, Opinion *opinion);
 
 DataFlowList judge_flows(const Judge *judge, Arena *arena);
 
-typedef enum { CHANGE_CHANGED, CHANGE_ADDED, CHANGE_REMOVED } Change;
+typedef enum { DRIFT_CHANGED, DRIFT_ADDED, DRIFT_REMOVED } Drift;
 
 typedef struct {
-    Change change;
+    Drift drift;
     const char *subject; /* a table, `table.column` or another object */
     const char *object;  /* the schema object that holds it */
     const char *words;   /* a clause: "the column `users.fax` is missing" */
