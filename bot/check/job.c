@@ -1,6 +1,8 @@
 /* One search, and its part of the report. */
 #include "private.h"
 
+#include "sqlwitness/repair.h"
+
 ReportGap check_gap(const Check *check, const GateDeploy *deploy, const Gap *gap) {
     return check->gate ? gate_gap(check->gate, deploy, gap) : (ReportGap){.gap = *gap};
 }
@@ -162,6 +164,8 @@ bool job_run(const Check *check, Arena *arena, const Job *job, Report *report, E
         return false;
     if (task.arm.executor)
         command_release(task.arm.executor);
+    if (!job->shipped && !job->mended)
+        repair_offer(arena, &(RepairTask){&task, &job->view->head, job->deploy}, &result);
     EACH (ReportGap, gap, &report->gaps)
         gap->shipped = job->shipped;
     Gap obstacle;
