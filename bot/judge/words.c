@@ -124,10 +124,14 @@ static const char *firing_trigger(const Hearing *hearing, const Route *route, si
 }
 
 static const char *firing_action(const Route *route, AccessKind kind) {
-    EACH (const ForeignKey, key, &route->table->foreign_keys)
-        if (kind == ACCESS_DELETE ? string_equal(key->on_delete, "CASCADE")
-                                  : string_starts(key->on_delete, "SET"))
-            return key->on_delete;
+    /* The key may be one that the table only got earlier in this deploy. */
+    const Table *const tables[] = {route->table,
+                                   route->successor ? route->successor->table : route->table};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        EACH (const ForeignKey, key, &tables[i]->foreign_keys)
+            if (kind == ACCESS_DELETE ? string_equal(key->on_delete, "CASCADE")
+                                      : string_starts(key->on_delete, "SET"))
+                return key->on_delete;
     return NULL;
 }
 

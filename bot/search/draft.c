@@ -207,7 +207,8 @@ static bool link_all(Forge *forge, const Draft *draft) {
     /* Wide keys first: they choose the values that narrow ones share with them. */
     for (int wide = 1; wide >= 0; wide--)
         EACH (const Reference, reference, &plot->references) {
-            if ((reference->columns.count > 1) != wide)
+            if ((reference->columns.count > 1) != wide ||
+                (reference->wished && chance(forge, forge->style.strays)))
                 continue;
             const bool unneeded = !plot->wanted || forge->depth > 2 ||
                                   (reference->parent == plot->index &&

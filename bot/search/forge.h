@@ -11,6 +11,7 @@ typedef struct {
     size_t turn;     /* picks the one that surely does */
     unsigned nulls, odd, aimed, twins, fresh_parents;
     unsigned columns; /* that take NULL and odd values at all */
+    unsigned strays;  /* rows that miss a foreign key which the deploy adds */
     unsigned orphans;
     bool crowded; /* values repeat */
     bool edits_seeds;

@@ -20,6 +20,7 @@ static Style style_of(const Hunt *hunt, size_t number, Random *random) {
                    .aimed = 60,
                    .twins = 45,
                    .columns = 100,
+                   .strays = 25,
                    .fresh_parents = packed ? 15 : 35,
                    .orphans = hunt->brief.orphans ? 40 : 0};
     if (number == 0) {
@@ -34,6 +35,7 @@ static Style style_of(const Hunt *hunt, size_t number, Random *random) {
     style.twins = (unsigned[]){0, 40, 60, 90}[random_below(random, 4)];
     style.aimed = (unsigned[]){20, 60, 60, 90}[random_below(random, 4)];
     style.columns = random_chance(random, hunt->aborted ? 60 : 20) ? 35 : 100;
+    style.strays = random_chance(random, 50) ? 0 : 40;
     style.crowded = random_chance(random, 25);
     style.edits_seeds = number % 3 == 2;
     return style;
@@ -176,6 +178,8 @@ static OutcomeKind hear(Hunt *hunt, Arena *arena, const EditList *edits) {
     for (size_t t = 0; t < hunt->farm.count; t++) {
         const size_t rows = judge_rows_before(hunt->judge, &outcome, t)->count;
         hunt->filled[t] |= rows > 0;
+        hunt->migrated[t] |=
+            rows > hunt->farm.plots[t].seeded.count && outcome.kind == OUTCOME_MIGRATED;
         result->rows += rows;
     }
     hunt->aborted |= outcome.kind == OUTCOME_ABORTED && outcome.failure.status < DB_REFUSED;
@@ -282,21 +286,25 @@ static size_t budget_of(const Hunt *hunt) {
     return (task->budget + share - 1) / share;
 }
 
-/* A table whose rows are hard to make gets some candidates of its own. */
+/* A table gets some candidates of its own where its rows are hard to make, or where every database
+ * that held them has aborted. The first of them are as harmless as rows can be. */
 static void insist(Hunt *hunt, Arena *arena, Random *random) {
     enum { TRIES = 6 };
     size_t turn = 0;
     for (size_t t = 0; t < hunt->farm.count; t++) {
         if (!hunt->farm.plots[t].wanted || !hunt->farm.plots[t].fillable)
             continue;
-        for (size_t i = 0; i < TRIES && !hunt->filled[t] && !hunt->exhausted; i++) {
+        for (unsigned i = 0; i < TRIES && !hunt->exhausted &&
+                             (!hunt->filled[t] || (hunt->aborted && !hunt->migrated[t] &&
+                                                   hunt_spent(hunt) < MOST_WORK / 2));
+             i++) {
             arena_clear(arena);
             try_candidate(hunt, arena,
-                          (Style){.rows = 2,
+                          (Style){.rows = 1,
                                   .turn = turn,
-                                  .odd = 40,
-                                  .aimed = 50,
-                                  .nulls = i % 2 ? 50 : 0,
+                                  .odd = i < 2 ? 0 : 40,
+                                  .aimed = i ? 80 : 0,
+                                  .nulls = i > 2 && i % 2 ? 50 : 0,
                                   .columns = 100},
                           random);
         }
@@ -308,6 +316,7 @@ bool hunt_run(Hunt *hunt, Error *error) {
     const Search *search = hunt->search;
     hunt->farm =
         (Farm){.arena = search->arena, .db = trial_rehearse(hunt->trial), .study = search->study};
+    hunt->migrated = NEW_ARRAY(search->arena, bool, search->study->before.tables.count);
     hunt->filled = NEW_ARRAY(search->arena, bool, search->study->before.tables.count);
     if (!farm_survey(&hunt->farm, search->task, &hunt->brief, &search->slice, error))
         return false;

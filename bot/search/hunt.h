@@ -52,8 +52,8 @@ typedef struct {
     Farm farm;
     Arena *scratch;
     LIST(Catch) catches;
-    bool *filled; /* for each old table */
-    bool aborted; /* some candidate did */
+    bool *filled, *migrated; /* for each old table: it had rows; new ones got through the deploy */
+    bool aborted;            /* some candidate did */
     bool exhausted;
     uint64_t cost;   /* the bytes of schema that one trial parses */
     bool costly;     /* so many that few trials can be spared */

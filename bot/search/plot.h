@@ -23,6 +23,7 @@ typedef struct {
     size_t parent;
     IndexList columns, targets;
     bool optional;
+    bool wished; /* only the deploy declares it, so rows may meet it or not */
 } Reference;
 
 /* An assumption that other rows decide, which is met once all rows are there. */

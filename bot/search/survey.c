@@ -12,39 +12,41 @@ static MentionList own_columns(Arena *arena, const Plot *plot) {
     return mentions;
 }
 
-/* An earlier rename may have left a key naming a table that is gone. Where the deploy mends it,
- * the rows have referred to the mended key's parent all along. */
-static const ForeignKey *intended_key(const Farm *farm, const Table *table, const ForeignKey *key) {
-    const Table *after = schema_table(&farm->study->after, table->name);
-    if (!after || key->columns.count != 1 || schema_table(&farm->study->before, key->parent))
-        return key;
-    EACH (const ForeignKey, mended, &after->foreign_keys)
-        if (mended->columns.count == 1 &&
-            name_equal(after->columns.items[mended->columns.items[0]].name,
-                       table->columns.items[key->columns.items[0]].name)) {
-            ForeignKey *intended = NEW(farm->arena, ForeignKey);
-            *intended = *mended;
-            intended->columns = key->columns;
-            return intended;
-        }
-    return key;
+/* Says whether the key can be met. */
+static bool add_reference(const Farm *farm, const Slice *slice, Plot *plot, const ForeignKey *key,
+                          bool wished) {
+    Reference reference = {.parent = study_old_table(farm->study, key->parent),
+                           .columns = key->columns,
+                           .wished = wished};
+    if (reference.parent == NONE || !slice->watched[reference.parent])
+        return false;
+    reference.targets = key_targets(farm->arena, key, farm->plots[reference.parent].table);
+    for (size_t i = 0; i < reference.targets.count; i++) {
+        Field *field = &plot->fields[key->columns.items[i]];
+        field->refers |= !wished;
+        reference.optional |= field->nullable;
+    }
+    if (reference.targets.count)
+        PUSH(farm->arena, &plot->references, reference);
+    return reference.targets.count > 0;
 }
 
 static void find_references(const Farm *farm, const Slice *slice, Plot *plot) {
-    EACH (const ForeignKey, declared, &plot->table->foreign_keys) {
-        const ForeignKey *key = intended_key(farm, plot->table, declared);
-        Reference reference = {.parent = study_old_table(farm->study, key->parent),
-                               .columns = key->columns};
-        if (reference.parent == NONE || !slice->watched[reference.parent])
+    IndexList stranded = {0};
+    EACH (const ForeignKey, key, &plot->table->foreign_keys)
+        if (!add_reference(farm, slice, plot, key, false))
+            PUSH(farm->arena, &stranded, key->columns.items[0]);
+    const Table *after = schema_table(&farm->study->after, plot->table->name);
+    for (size_t k = 0; after && k < after->foreign_keys.count; k++) {
+        ForeignKey key = after->foreign_keys.items[k];
+        size_t column = table_column(plot->table, after->columns.items[key.columns.items[0]].name);
+        if (key.columns.count != 1 || column == NONE || plot->fields[column].refers)
             continue;
-        reference.targets = key_targets(farm->arena, key, farm->plots[reference.parent].table);
-        for (size_t i = 0; i < reference.targets.count; i++) {
-            Field *field = &plot->fields[key->columns.items[i]];
-            field->refers = true;
-            reference.optional |= field->nullable;
-        }
-        if (reference.targets.count)
-            PUSH(farm->arena, &plot->references, reference);
+        key.columns = (IndexList){0};
+        PUSH(farm->arena, &key.columns, column);
+        /* An earlier rename may have left a key naming a table that is gone. Where the deploy
+         * mends it, the rows have referred to the mended key's parent all along. */
+        add_reference(farm, slice, plot, &key, !indexes_contain(&stranded, column));
     }
 }
 

@@ -180,3 +180,13 @@
     CREATE TABLE plays (song INTEGER NOT NULL);
     WITH RECURSIVE n (song, rest) AS (SELECT id, plays FROM songs WHERE plays > 0 UNION ALL SELECT song, rest - 1 FROM n WHERE rest > 1)
     INSERT INTO plays SELECT song FROM n;
+- name: new-foreign-key-cascades-behind-aborts
+  schema: |
+    CREATE TABLE apps (id TEXT NOT NULL PRIMARY KEY, made TEXT);
+    CREATE TABLE codes (id TEXT NOT NULL PRIMARY KEY, made TEXT, app TEXT NOT NULL);
+  migration: |
+    CREATE TABLE c (id TEXT NOT NULL PRIMARY KEY, made TEXT NOT NULL, app TEXT NOT NULL REFERENCES apps ON DELETE CASCADE);
+    INSERT INTO c SELECT * FROM codes; DROP TABLE codes; ALTER TABLE c RENAME TO codes;
+    CREATE TABLE a (id TEXT NOT NULL PRIMARY KEY, made TEXT NOT NULL);
+    INSERT INTO a SELECT * FROM apps; DROP TABLE apps; ALTER TABLE a RENAME TO apps;
+  finds: {"rows-lost:codes": 2, "migration-fails:codes": 1, "migration-fails:codes.made": 1, "migration-fails:apps.made": 1}
