@@ -48,7 +48,8 @@ void stage_close(Stage *stage) {
     db_close(stage->reader);
 }
 
-static void take_step(Db *db, Arena *arena, const FormStep *step, const char *sql, Call *call) {
+static void take_step(Db *db, Arena *arena, const FormStep *step, const char *sql,
+                      OperationCall *call) {
     CallResult result = {.sql = sql, .position = call->ran.count};
     PUSH(arena, &call->ran, sql);
     call->status = db_query(db, arena, sql, &result.rows);
@@ -66,9 +67,10 @@ static void take_step(Db *db, Arena *arena, const FormStep *step, const char *sq
         PUSH(arena, &call->results, result);
 }
 
-Call stage_call(Stage *stage, Arena *arena, const Form *form, const BindingList *bindings) {
+OperationCall stage_call(Stage *stage, Arena *arena, const Form *form,
+                         const BindingList *bindings) {
     Db *db = stage->application;
-    Call call = {.ending = CALL_OK};
+    OperationCall call = {.ending = CALL_OK};
     db_restore(db, stage->image);
     for (size_t i = 0; call.ending == CALL_OK && i < form->count; i++)
         take_step(db, arena, &form->items[i], bindings_apply(arena, form->items[i].sql, bindings),

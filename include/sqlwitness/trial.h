@@ -167,7 +167,7 @@ typedef struct {
     LIST(CallResult) results; /* of each statement that has columns, or of the rejection alone */
     StringList ran;           /* with their values in place, and a ROLLBACK of what stayed open */
     bool wrote;
-} Call;
+} OperationCall;
 
 /* A database to call operations on. It borrows the driver and the image. */
 typedef struct {
@@ -180,7 +180,7 @@ typedef struct {
 bool stage_open(Stage *stage, const Driver *driver, Image image);
 void stage_close(Stage *stage);
 /* Every call starts from the stage's image, with foreign keys on. */
-Call stage_call(Stage *stage, Arena *arena, const Form *form, const BindingList *bindings);
+OperationCall stage_call(Stage *stage, Arena *arena, const Form *form, const BindingList *bindings);
 /* Whether any statement of the rule's operations finds the tables that it names in this database.
  */
 bool operations_concern(Arena *arena, const Rule *rule, Db *db);
