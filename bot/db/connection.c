@@ -22,7 +22,9 @@ static DbStatus status_of(Db *db, int code) {
         return DB_EXHAUSTED;
     case SQLITE_NOMEM:
     case SQLITE_FULL:
-        fail(&db->error, "it needs more memory than the limit allows");
+        fail(&db->error, code == SQLITE_FULL && db->disk
+                             ? "it needs more room in the temporary folder"
+                             : "it needs more memory than the limit allows");
         return DB_EXHAUSTED;
     case SQLITE_TOOBIG:
         fail(&db->error, "a value or statement is longer than the limit allows");
@@ -86,6 +88,7 @@ static DbStatus execute(Db *db, sqlite3_stmt *statement, Arena *arena, Rows *row
             rows->count++;
     }
     running = NULL;
+    db->steps += (uint32_t)db->sqlite->stmt_status(statement, SQLITE_STMTSTATUS_VM_STEP, true);
     const DbStatus status = status_of(db, code == SQLITE_ROW ? SQLITE_NOMEM : code);
     db->sqlite->reset(statement);
     return status;
@@ -198,14 +201,41 @@ static void configure(Db *db) {
     sandbox_install(db);
 }
 
-Db *db_open(const Driver *driver, const Image *image, Error *error) {
-    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_PRIVATECACHE;
-    const Sqlite *sqlite = driver->sqlite;
+static Db *db_new(const Driver *driver) {
     Arena *arena = arena_new();
     Db *db = NEW(arena, Db);
-    *db = (Db){.sqlite = sqlite, .driver = driver, .arena = arena};
+    *db = (Db){.sqlite = driver->sqlite, .driver = driver, .arena = arena};
+    return db;
+}
+
+static bool open_handle(Db *db, const char *files, Error *error) {
+    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_PRIVATECACHE;
+    return db->sqlite->open_v2(MEMORY_FILES, &db->handle, flags, files) == SQLITE_OK ||
+           fail(error, "cannot open a database within the limit on memory");
+}
+
+Db *db_open_disk(const Driver *driver, const DiskCopy *copy, Error *error) {
+    Db *db = db_new(driver);
+    db->disk = NEW(db->arena, DiskFiles);
+    *db->disk = disk_files(copy);
+    db->sqlite->vfs_register(&db->disk->base, false);
+    if (!open_handle(db, db->disk->base.zName, error) || !functions_install(db, error)) {
+        db_close(db);
+        return NULL;
+    }
+    db->random.state = ~copy->size;
+    fingerprints_install(db);
+    configure(db);
+    db_run(db,
+           "PRAGMA cache_size = -16384; PRAGMA temp.cache_size = -16384; PRAGMA secure_delete = 0");
+    return db;
+}
+
+Db *db_open(const Driver *driver, const Image *image, Error *error) {
+    const Sqlite *sqlite = driver->sqlite;
+    Db *db = db_new(driver);
     fail(error, "cannot open a database within the limit on memory");
-    if (sqlite->open_v2(MEMORY_FILES, &db->handle, flags, MEMORY_FILES) != SQLITE_OK ||
+    if (!open_handle(db, MEMORY_FILES, error) ||
         sqlite->file_control(db->handle, "main", SQLITE_FCNTL_FILE_POINTER, &db->file) ||
         (image && !memory_file_replace(db->file, *image)) || !functions_install(db, error)) {
         db_close(db);
@@ -222,6 +252,8 @@ void db_close(Db *db) {
     for (const Query *query = db->queries; query; query = query->next)
         db->sqlite->finalize(query->statement);
     db->sqlite->close(db->handle);
+    if (db->disk)
+        db->sqlite->vfs_unregister(&db->disk->base);
     arena_free(db->arena);
 }
 
@@ -234,6 +266,16 @@ void db_restore(Db *db, Image image) {
     /* Two states may share a change counter, so the pager cannot be left to notice. */
     db->sqlite->db_release_memory(db->handle);
     db->random = seed_of(image);
+}
+
+DbCost db_take_cost(Db *db) {
+    int pages = 0;
+    int unused = 0;
+    db->sqlite->db_cacheflush(db->handle);
+    db->sqlite->db_status(db->handle, SQLITE_DBSTATUS_CACHE_WRITE, &pages, &unused, true);
+    const DbCost cost = {db->steps, (uint64_t)pages};
+    db->steps = 0;
+    return cost;
 }
 
 const Driver *db_driver(const Db *db) {
@@ -250,6 +292,13 @@ const char *db_message(const Db *db) {
 
 bool db_in_transaction(const Db *db) {
     return !db->sqlite->get_autocommit(db->handle);
+}
+
+bool db_defers_violation(const Db *db) {
+    int unresolved = 0;
+    int unused = 0;
+    db->sqlite->db_status(db->handle, SQLITE_DBSTATUS_DEFERRED_FKS, &unresolved, &unused, false);
+    return unresolved;
 }
 
 size_t db_changes(const Db *db) {

@@ -4,6 +4,8 @@
 
 #include "library.h"
 
+#include "sqlwitness/disk.h"
+
 #include <time.h>
 
 enum { VALUE_LIMIT = 2000000 };
@@ -14,11 +16,17 @@ struct Query {
     Query *next;
 };
 
+typedef struct {
+    sqlite3_vfs base;
+    DiskCopy copy;
+} DiskFiles;
+
 struct Db {
     const Sqlite *sqlite;
     const Driver *driver;
     sqlite3 *handle;
-    sqlite3_file *file;
+    sqlite3_file *file; /* in memory */
+    DiskFiles *disk;    /* or NULL */
     Arena *arena;
     Query *queries;
     Random random;
@@ -27,6 +35,7 @@ struct Db {
     const char *refusal; /* why the sandbox stopped the current statement, or NULL */
     uint64_t work;       /* instructions run, and memory asked for, since the last restore */
     uint64_t bytes_counted;
+    uint64_t steps; /* since the cost was last taken */
     time_t started; /* of the current statement */
 
     Description *description; /* where accesses are recorded, or NULL */
@@ -36,6 +45,17 @@ struct Db {
 /* The connection whose statement is running. A callback needs it before it can read its own
  * context, because that takes the right library. */
 Db *db_running(void);
+
+/* files.c */
+extern const sqlite3_io_methods MEMORY_FILE_METHODS;
+
+/* disk.c */
+DiskFiles disk_files(const DiskCopy *copy);
+/* A descriptor of a new file under TMPDIR, or -1. */
+int disk_anonymous_file(void);
+
+/* fingerprint.c */
+void fingerprints_install(Db *db);
 
 /* sandbox.c */
 void sandbox_install(Db *db);

@@ -1,6 +1,6 @@
 /* The only file system that our connections see. Each file is a private block of memory with no
  * name, so no SQL reaches the disk, and a database is reset by copying bytes on any SQLite. */
-#include "library.h"
+#include "connection.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -120,25 +120,26 @@ static int file_traits(sqlite3_file *file) {
     return SQLITE_IOCAP_POWERSAFE_OVERWRITE | SQLITE_IOCAP_SAFE_APPEND | SQLITE_IOCAP_SEQUENTIAL;
 }
 
+const sqlite3_io_methods MEMORY_FILE_METHODS = {
+    .iVersion = 1,
+    .xClose = file_close,
+    .xRead = file_read,
+    .xWrite = file_write,
+    .xTruncate = file_truncate,
+    .xSync = file_ignore,
+    .xFileSize = file_size,
+    .xLock = file_ignore,
+    .xUnlock = file_ignore,
+    .xCheckReservedLock = file_reserved,
+    .xFileControl = file_control,
+    .xSectorSize = file_sector_size,
+    .xDeviceCharacteristics = file_traits,
+};
+
 static int files_open(sqlite3_vfs *files, const char *name, sqlite3_file *file, int flags,
                       int *granted) {
-    static const sqlite3_io_methods METHODS = {
-        .iVersion = 1,
-        .xClose = file_close,
-        .xRead = file_read,
-        .xWrite = file_write,
-        .xTruncate = file_truncate,
-        .xSync = file_ignore,
-        .xFileSize = file_size,
-        .xLock = file_ignore,
-        .xUnlock = file_ignore,
-        .xCheckReservedLock = file_reserved,
-        .xFileControl = file_control,
-        .xSectorSize = file_sector_size,
-        .xDeviceCharacteristics = file_traits,
-    };
     (void)files, (void)name;
-    *(MemoryFile *)file = (MemoryFile){.base = {&METHODS}};
+    *(MemoryFile *)file = (MemoryFile){.base = {&MEMORY_FILE_METHODS}};
     if (granted)
         *granted = flags;
     return SQLITE_OK;

@@ -10,6 +10,7 @@ enum {
     SECONDS_LIMIT = 60, /* for the few instructions that are slow on their own */
     STATEMENT_LIMIT = 32 * 1024 * 1024,
     PATTERN_LIMIT = 1000,
+    INSTRUCTIONS_PER_DISK_BYTE = 30, /* for each statement on a real database */
 };
 
 static bool is_one_of(const char *name, const char *const *names) {
@@ -90,20 +91,24 @@ static int count_work(void *context) {
     const uint64_t requested = sqlite_bytes_requested();
     db->work += INSTRUCTIONS_PER_CALL + (requested - db->bytes_counted) / BYTES_PER_INSTRUCTION;
     db->bytes_counted = requested;
+    if (db->disk)
+        return db->work > WORK_LIMIT + db->disk->copy.size * INSTRUCTIONS_PER_DISK_BYTE;
     return db->work > (db->driver->work_limit ? db->driver->work_limit : WORK_LIMIT) ||
            time(NULL) - db->started > SECONDS_LIMIT;
 }
 
 void sandbox_begin_statement(Db *db) {
     db->refusal = NULL;
+    if (db->disk)
+        db->work = 0;
     db->bytes_counted = sqlite_bytes_requested();
     db->started = time(NULL);
 }
 
 void sandbox_install(Db *db) {
     const Sqlite *sqlite = db->sqlite;
-    sqlite->limit(db->handle, SQLITE_LIMIT_LENGTH, VALUE_LIMIT);
-    sqlite->limit(db->handle, SQLITE_LIMIT_SQL_LENGTH, STATEMENT_LIMIT);
+    sqlite->limit(db->handle, SQLITE_LIMIT_LENGTH, db->disk ? INT_MAX : VALUE_LIMIT);
+    sqlite->limit(db->handle, SQLITE_LIMIT_SQL_LENGTH, db->disk ? INT_MAX : STATEMENT_LIMIT);
     sqlite->limit(db->handle, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, PATTERN_LIMIT);
     sqlite->progress_handler(db->handle, INSTRUCTIONS_PER_CALL, count_work, db);
     sqlite->set_authorizer(db->handle, authorize, db);

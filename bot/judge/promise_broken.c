@@ -1,7 +1,9 @@
-#include "court.h"
+#include "drill.h"
 
 bool rule_is_unaffected(Arena *arena, const Study *study, const Rule *rule) {
     Description description;
+    if (rule_is_drill(rule))
+        return drill_is_unaffected(arena, study, rule);
     if ((rule->before ? !string_equal(rule->before, rule->after) : !rule->standing) ||
         db_describe(study->after_db, arena, rule->after, &description) != DB_OK)
         return false;
@@ -49,34 +51,15 @@ static void plan_rule(Judge *judge, const Rule *rule) {
 
 void promises_plan(Judge *judge) {
     EACH (const Rule, rule, &judge->brief.rules)
-        plan_rule(judge, rule);
+        if (!rule_is_drill(rule))
+            plan_rule(judge, rule);
+    drills_plan(judge);
 }
 
 /* A row of `rows` that `others` has fewer of, or NONE. */
 static size_t surplus_row(Arena *arena, const Rows *rows, const Rows *others) {
-    bool *used = NEW_ARRAY(arena, bool, others->count);
-    size_t next = 0;
-    for (size_t row = 0; row < rows->count; row++) {
-        bool found = false;
-        for (size_t tried = 0; !found && tried < others->count; tried++) {
-            const size_t other = (next + tried) % others->count;
-            found = !used[other] && rows->width == others->width;
-            for (size_t c = 0; found && c < rows->width; c++)
-                found = value_compare(rows_at(rows, row)[c], rows_at(others, other)[c]) == 0;
-            used[other] |= found;
-            next = found ? other + 1 : next;
-        }
-        if (!found)
-            return row;
-    }
-    return NONE;
-}
-
-static const char *row_code(Arena *arena, const Rows *rows, size_t row) {
-    StringList cells = {0};
-    for (size_t c = 0; c < rows->width; c++)
-        PUSH(arena, &cells, value_literal(arena, rows_at(rows, row)[c]));
-    return as_code(arena, string_format(arena, "(%s)", strings_join(arena, &cells, ", ")));
+    const IndexList surplus = rows_surplus(arena, rows, others);
+    return surplus.count ? surplus.items[0] : NONE;
 }
 
 /* What went wrong, as a sentence; NULL where the rule held or could not be asked. */
@@ -186,6 +169,7 @@ static bool is_exercised(const Hearing *hearing, const RuleWatch *watch) {
 }
 
 void judge_promises(Hearing *hearing) {
+    judge_drills(hearing);
     for (size_t i = 0; i < hearing->judge->rules.count; i++) {
         RuleWatch *watch = &hearing->judge->rules.items[i];
         if (watch->after == NONE)
@@ -201,6 +185,7 @@ void judge_promises(Hearing *hearing) {
 }
 
 void promises_sum_up(const Judge *judge, Arena *arena, Opinion *opinion) {
+    drills_sum_up(judge, arena, opinion);
     EACH (const RuleWatch, watch, &judge->rules) {
         if (watch->exercised || watch->unaffected)
             continue;

@@ -209,6 +209,8 @@ static Db *migrate_inside(Run *run, Image before) {
             return NULL;
         }
         run->outcome.changes[progress.next - 1] = db_changes(db);
+        if (run->costs)
+            run->costs[progress.next - 1] = db_take_cost(db);
     }
     /* What a migration leaves uncommitted is gone once its runner closes the connection. */
     if (db && db_in_transaction(db))

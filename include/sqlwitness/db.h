@@ -119,6 +119,8 @@ DbStatus db_query(Db *db, Arena *arena, const char *sql, Rows *rows);
 /* Why the last call failed. Borrowed until the next call. */
 const char *db_message(const Db *db);
 bool db_in_transaction(const Db *db);
+/* Whether a deferred foreign key would fail a COMMIT now. */
+bool db_defers_violation(const Db *db);
 /* Rows that the last INSERT, UPDATE or DELETE changed itself, triggers and cascades aside. */
 size_t db_changes(const Db *db);
 /* Instructions since it was opened or restored. */

@@ -1,0 +1,197 @@
+/* Plans the drills of a pass, and turns what they find into faults or notices. */
+#include "drill.h"
+
+/* What nobody promised gets the first few databases, and the first few moments in each. */
+enum { ADVISORY_OUTCOMES = 3, ADVISORY_MOMENTS = 8 };
+
+static const char *table_query(Arena *arena, const Table *table, const char *columns) {
+    return string_format(arena, "SELECT %s FROM %s", columns, sql_name(arena, table->name));
+}
+
+StringList rule_queries(Arena *arena, const Study *study, const Rule *rule, FormSide side) {
+    StringList queries = rule_statements(arena, rule, side);
+    EACH (const Operation, operation, &rule->operations) {
+        /* A new form that has shipped stands in for the old one. */
+        for (size_t i = 0; side == FORM_OLD && i < operation->forms[FORM_NEW].count; i++)
+            names_add(arena, &queries, operation->forms[FORM_NEW].items[i].sql);
+        EACH (const OperationParameter, parameter, &operation->parameters) {
+            const Source source = operation_source(arena, study, operation, parameter);
+            if (source.table && source.side == side)
+                PUSH(arena, &queries,
+                     table_query(arena, source.table,
+                                 sql_name(arena, source.table->columns.items[source.column].name)));
+        }
+    }
+    if (side != FORM_OLD || (rule->kind != RULE_RESUMABLE && rule->kind != RULE_REVERSIBLE))
+        return queries;
+    const IndexList undone =
+        rule->kind == RULE_REVERSIBLE ? rollback_tables(arena, study) : (IndexList){0};
+    for (size_t t = 0; t < study->before.tables.count; t++)
+        if (study->reach[t] >= REACH_ALTERED || indexes_contain(&undone, t))
+            PUSH(arena, &queries, table_query(arena, &study->before.tables.items[t], "*"));
+    return queries;
+}
+
+bool drill_is_unaffected(Arena *arena, const Study *study, const Rule *rule) {
+    /* No candidate tells anything about a lock: its work is measured apart. */
+    if (rule->kind == RULE_RESUMABLE || rule->kind == RULE_LOCK)
+        return !study->arm->executor && (rule->kind == RULE_LOCK || deploy_is_atomic(arena, study));
+    if (!rule->operations.count || !rule->standing)
+        return false;
+    const StringList statements = rule_statements(arena, rule, FORM_NEW);
+    EACH (const String, sql, &statements)
+        if (!rule_is_unaffected(arena, study, &(Rule){.before = *sql, .after = *sql}))
+            return false;
+    return true;
+}
+
+static void plan_drill(Judge *judge, struct Drills *drills, const Rule *rule) {
+    Drill drill = {.rule = rule};
+    EACH (const Operation, operation, &rule->operations)
+        PUSH(judge->arena, &drill.operations, operation_plan(judge, rule, operation));
+    if (!rule->operations.count && judge->study->arm->executor)
+        drill.error = "the statements of a `command` cannot be seen";
+    PUSH(judge->arena, &drills->list, drill);
+}
+
+static void plan_advice(Judge *judge, struct Drills *drills, const Rule *rule) {
+    EACH (const Drill, promised, &drills->list)
+        if (promised->rule->kind == rule->kind)
+            return;
+    PUSH(judge->arena, &drills->list, (Drill){.rule = rule, .advisory = true});
+}
+
+void drills_plan(Judge *judge) {
+    static const Rule RESUMABLE = {.name = "interrupted", .kind = RULE_RESUMABLE};
+    static const Rule REVERSIBLE = {.name = "rollback", .kind = RULE_REVERSIBLE};
+    const Arm *arm = judge->study->arm;
+    struct Drills *drills = judge->drills = NEW(judge->arena, struct Drills);
+    EACH (const Rule, rule, &judge->brief.rules)
+        if (rule_is_drill(rule) && !drill_is_unaffected(judge->arena, judge->study, rule))
+            plan_drill(judge, drills, rule);
+    if (arm->advises && !arm->executor && judge->brief.built_in && !judge->brief.orphans) {
+        if (!deploy_is_atomic(judge->arena, judge->study))
+            plan_advice(judge, drills, &RESUMABLE);
+        if (arm->down.count)
+            plan_advice(judge, drills, &REVERSIBLE);
+    }
+    if (!drills->list.count)
+        return;
+    drills->images[FORM_OLD] = probe_add(judge, PROBE_IMAGE, MOMENT_BEFORE, NULL);
+    drills->images[FORM_NEW] = probe_add(judge, PROBE_IMAGE, MOMENT_AFTER, NULL);
+}
+
+Image drill_image(const Hearing *hearing, FormSide side) {
+    return hearing->outcome->answers[hearing->judge->drills->images[side]].image;
+}
+
+const char *steps_script(Arena *arena, const StepList *steps, size_t from, size_t to) {
+    Text script = {.arena = arena};
+    for (size_t i = from; i < to; i++)
+        text_format(&script, "%s;\n", steps->items[i].sql);
+    return text_string(&script);
+}
+
+static Breach run_drill(const Hearing *hearing, Drill *drill) {
+    Breach breach = {0};
+    if (drill->error)
+        return breach;
+    if (drill->rule->kind == RULE_RESUMABLE)
+        return judge_interrupted(hearing, drill->advisory ? ADVISORY_MOMENTS : NONE);
+    if (drill->rule->kind == RULE_REVERSIBLE)
+        return judge_rolled_back(hearing);
+    EACH (OperationWatch, watch, &drill->operations)
+        if (!breach.cause && !watch->error)
+            breach = judge_operation(hearing, drill->rule, watch);
+    return breach;
+}
+
+static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
+    Drill *drill = &hearing->judge->drills->list.items[fault->detail];
+    const Breach breach = run_drill(hearing, drill);
+    finding_place(hearing->study, finding, breach.step);
+    finding->headline = string_format(hearing->arena, "breaks the promise %s",
+                                      as_code(hearing->arena, drill->rule->name));
+    finding->promise = drill->rule->sentence;
+    finding->cause = breach.cause;
+    finding->hint = breach.hint;
+    finding->snapshot = breach.snapshot;
+    finding->probe = breach.probe;
+}
+
+static void advise(const Hearing *hearing, Drill *drill) {
+    if (drill->heard++ >= ADVISORY_OUTCOMES || (drill->noted.cause && !drill->noted.mild))
+        return;
+    const Breach breach = run_drill(hearing, drill);
+    if (breach.cause && (!drill->noted.cause || !breach.mild))
+        drill->noted = (Breach){.cause = string_copy(hearing->judge->arena, breach.cause),
+                                .step = breach.step,
+                                .mild = breach.mild};
+}
+
+void judge_drills(Hearing *hearing) {
+    for (size_t i = 0; i < hearing->judge->drills->list.count; i++) {
+        Drill *drill = &hearing->judge->drills->list.items[i];
+        if (drill->advisory) {
+            advise(hearing, drill);
+        } else if (run_drill(hearing, drill).cause) {
+            Fault fault = fault_new(KIND_PROMISE_BROKEN, drill->rule->name, explain);
+            fault.detail = i;
+            drill->noted.cause = "";
+            fault_raise(hearing, fault);
+        }
+    }
+}
+
+static void add_gap(Arena *arena, const Rule *rule, const Operation *operation, const char *why,
+                    Opinion *opinion) {
+    const char *part =
+        operation && operation->name
+            ? string_format(arena, "The operation %s of the", as_code(arena, operation->name))
+            : "The";
+    PUSH(arena, &opinion->gaps,
+         (Gap){rule->file, operation ? operation->line : rule->line,
+               string_format(arena, "%s promise %s was not put to the test: %s.", part,
+                             as_code(arena, rule->name), why),
+               operation ? "Correct the operation, or say in `parameters` and `assume` what it is "
+                           "called with."
+                         : "Keep the migrations in SQL files, or retire the promise."});
+}
+
+static void list_tolerances(Arena *arena, const Rule *rule, const OperationWatch *watch,
+                            Opinion *opinion) {
+    for (size_t i = 0; i < watch->operation->tolerances.count; i++) {
+        const Tolerance *tolerance = &watch->operation->tolerances.items[i];
+        if (!watch->used[i])
+            continue;
+        PUSH(arena, &opinion->notices,
+             (Notice){"comparison-rule", rule->name, rule->file, tolerance->line,
+                      string_format(arena,
+                                    "%s in %s is not compared, and is still checked as %s. "
+                                    "The rule is by %s: %s",
+                                    as_code(arena, tolerance->field),
+                                    as_code(arena, tolerance->scope),
+                                    as_code(arena, tolerance->still), as_code(arena, tolerance->by),
+                                    as_code(arena, tolerance->why))});
+    }
+}
+
+void drills_sum_up(const Judge *judge, Arena *arena, Opinion *opinion) {
+    EACH (const Drill, drill, &judge->drills->list) {
+        if (drill->error)
+            add_gap(arena, drill->rule, NULL, drill->error, opinion);
+        if (drill->advisory && drill->noted.cause)
+            notice_add(judge->study, arena, opinion,
+                       (Notice){drill->rule->name, "migration", NULL, 0, drill->noted.cause},
+                       drill->noted.step);
+        EACH (const OperationWatch, watch, &drill->operations) {
+            if (watch->error || (!watch->succeeded && !drill->noted.cause))
+                add_gap(arena, drill->rule, watch->operation,
+                        watch->error    ? watch->error
+                        : watch->writes ? "no call ever succeeded and stored something"
+                                        : "no call ever succeeded and gave a row",
+                        opinion);
+            list_tolerances(arena, drill->rule, watch, opinion);
+        }
+    }
+}

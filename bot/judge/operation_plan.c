@@ -1,0 +1,259 @@
+/* Which forms of an operation run, where its parameters come from, and what state it may touch. */
+#include "drill.h"
+
+static Db *db_of(const Study *study, FormSide side) {
+    return side == FORM_OLD ? study->before_db : study->after_db;
+}
+
+static bool compiles(Arena *arena, Db *db, const Form *form) {
+    Description description;
+    EACH (const FormStep, step, form)
+        if (db_describe(db, arena, step->sql, &description) != DB_OK)
+            return false;
+    return form->count > 0;
+}
+
+static bool find_column(const Table *table, const char *name, FormSide side, Source *source) {
+    const size_t column = table && name ? table_column(table, name) : NONE;
+    if (column != NONE)
+        *source = (Source){source->parameter, table, column, side};
+    return column != NONE;
+}
+
+/* The name that a parameter is compared with, assigned to or inserted as. */
+static const char *neighbour_name(Arena *arena, const Shape *shape, const Token *parameter) {
+    static const char OPERATORS[] = "= == <> != < <= > >= IS LIKE GLOB";
+    if (token_in(parameter - 1, OPERATORS) && token_is_name(parameter - 2))
+        return token_value(arena, parameter - 2);
+    if (token_in(parameter + 1, OPERATORS) && token_is_name(parameter + 2))
+        return token_value(arena, parameter + (token_is(parameter + 3, ".") ? 4 : 2));
+    Span with = shape->with;
+    const SelectionList rows = shape->verb == VERB_INSERT
+                                   ? shape_selections(arena, shape->source, &with)
+                                   : (SelectionList){0};
+    EACH (const Selection, row, &rows)
+        for (size_t i = 0; i < row->results.count && i < shape->columns.count; i++)
+            if (row->results.items[i].begin == parameter)
+                return shape->columns.items[i];
+    return NULL;
+}
+
+/* With `by_name`, the column has the parameter's own name. */
+static bool infer_source(Arena *arena, const Study *study, const char *sql, FormSide side,
+                         bool by_name, Source *source) {
+    const Schema *schema = side == FORM_OLD ? &study->before : &study->after;
+    const Shape shape = shape_read(arena, sql);
+    Description description;
+    if (db_describe(db_of(study, side), arena, sql, &description) != DB_OK)
+        return false;
+    for (const Token *token = shape.all.begin; token < shape.all.end; token++) {
+        if (token->kind != TOKEN_PARAMETER ||
+            !string_equal(string_slice(arena, token->start + 1, token->size - 1),
+                          source->parameter->name))
+            continue;
+        const char *name = by_name ? source->parameter->name : neighbour_name(arena, &shape, token);
+        EACH (const Access, access, &description.accesses)
+            if (!access->through &&
+                (by_name || !access->column || name_equal(access->column, name)) &&
+                find_column(schema_table(schema, access->table), name, side, source))
+                return true;
+    }
+    return false;
+}
+
+Source operation_source(Arena *arena, const Study *study, const Operation *operation,
+                        const OperationParameter *parameter) {
+    Source source = {.parameter = parameter};
+    if (parameter->table && !find_column(schema_table(&study->before, parameter->table),
+                                         parameter->column, FORM_OLD, &source))
+        find_column(schema_table(&study->after, parameter->table), parameter->column, FORM_NEW,
+                    &source);
+    if (parameter->table || parameter->literals.count)
+        return source;
+    for (FormSide side = FORM_OLD; side < FORM_COUNT; side++)
+        for (int by_name = 0; by_name < 2; by_name++)
+            for (FormSide form = side; form < FORM_COUNT; form++)
+                EACH (const FormStep, step, &operation->forms[form])
+                    if (infer_source(arena, study, step->sql, side, by_name, &source))
+                        return source;
+    return source;
+}
+
+static const char *misfit(Arena *arena, const char *what, const Db *db) {
+    return string_format(arena, "%s does not compile (%s)", what, as_code(arena, db_message(db)));
+}
+
+/* A new form that does not compile stays: the call fails, and that is the finding. */
+static void choose_forms(Arena *arena, const Study *study, const Rule *rule,
+                         OperationWatch *watch) {
+    const Form *old = &watch->operation->forms[FORM_OLD];
+    const Form *new = &watch->operation->forms[FORM_NEW];
+    const bool single = old->items == new->items;
+    const bool fits_after = compiles(arena, study->after_db, new);
+    watch->forms[FORM_NEW] = !fits_after && compiles(arena, study->after_db, &rule->fallback_form)
+                                 ? &rule->fallback_form
+                                 : new;
+    if (compiles(arena, study->before_db, old)) {
+        watch->forms[FORM_OLD] = old;
+        return;
+    }
+    const char *error = misfit(arena, single ? "it" : "its old form", study->before_db);
+    if (rule->standing && compiles(arena, study->before_db, new))
+        watch->forms[FORM_OLD] = new;
+    else if (!single || !fits_after)
+        watch->error = error;
+}
+
+/* The columns that the deploy copies as they are, under their old names on both sides. */
+static void add_store(Arena *arena, const Route *route, OperationWatch *watch) {
+    StringList columns[FORM_COUNT] = {{0}, {0}};
+    bool whole = route->successor != NULL;
+    for (size_t c = 0; route->successor && c < route->table->columns.count; c++) {
+        const Place *place = &route->places[c];
+        const char *name = sql_name(arena, route->table->columns.items[c].name);
+        if (place->to == NONE)
+            continue;
+        if (!place->exact || place->origin->kind != FLOW_COPIED) {
+            whole = false;
+            continue;
+        }
+        PUSH(arena, &columns[FORM_OLD], string_format(arena, "%s AS %s", name, name));
+        PUSH(arena, &columns[FORM_NEW],
+             string_format(arena, "%s AS %s",
+                           sql_name(arena, route->successor->live->columns.items[place->to].name),
+                           name));
+    }
+    if (!whole && !watch->operation->stored[FORM_OLD] &&
+        watch->forms[FORM_OLD]->items != watch->forms[FORM_NEW]->items)
+        watch->error = string_format(
+            arena, "the migration converts what it writes to %s, so it needs a `stored` query",
+            as_code(arena, route->table->name));
+    if (!columns[FORM_OLD].count)
+        return;
+    Store store = {.table = route->table->name};
+    for (FormSide side = FORM_OLD; side < FORM_COUNT; side++)
+        store.sql[side] = string_format(
+            arena, "SELECT %s FROM %s", strings_join(arena, &columns[side], ", "),
+            sql_name(arena, side == FORM_OLD ? store.table : route->successor->live->name));
+    PUSH(arena, &watch->stores, store);
+}
+
+static void find_stores(const Judge *judge, OperationWatch *watch) {
+    Arena *arena = judge->arena;
+    const Study *study = judge->study;
+    IndexList written = {0};
+    for (FormSide side = FORM_OLD; side < FORM_COUNT; side++) {
+        /* With foreign keys on, SQLite names the tables that their actions reach. */
+        const bool enforced = db_enforces_foreign_keys(db_of(study, side));
+        db_enforce_foreign_keys(db_of(study, side), true);
+        for (size_t i = 0; watch->forms[side] && i < watch->forms[side]->count; i++) {
+            Description description;
+            db_describe(db_of(study, side), arena, watch->forms[side]->items[i].sql, &description);
+            EACH (const Access, access, &description.accesses) {
+                const Route *route = side == FORM_NEW ? route_into(judge, access->table) : NULL;
+                const size_t table = route ? route->index : study_old_table(study, access->table);
+                names_add(arena, &watch->tables, access->table);
+                watch->writes |= access->kind != ACCESS_READ;
+                if (access->kind != ACCESS_READ && table != NONE && !judge->routes[table].is_index)
+                    indexes_add(arena, &written, table);
+            }
+        }
+        db_enforce_foreign_keys(db_of(study, side), enforced);
+    }
+    for (size_t i = 0; watch->forms[FORM_OLD] && i < written.count; i++)
+        add_store(arena, &judge->routes[written.items[i]], watch);
+}
+
+static void check_queries(Arena *arena, const Study *study, OperationWatch *watch) {
+    const Operation *operation = watch->operation;
+    Description description;
+    if (operation->expect &&
+        db_describe(study->after_db, arena, string_format(arena, "SELECT (%s)", operation->expect),
+                    &description) != DB_OK)
+        watch->error = misfit(arena, "its `expect`", study->after_db);
+    if (!operation->stored[FORM_OLD] || !watch->forms[FORM_OLD])
+        return;
+    Store store = {NULL, {operation->stored[FORM_OLD], operation->stored[FORM_NEW]}};
+    size_t widths[FORM_COUNT];
+    if (watch->forms[FORM_OLD] == &operation->forms[FORM_NEW])
+        store.sql[FORM_OLD] = store.sql[FORM_NEW];
+    for (FormSide side = FORM_OLD; side < FORM_COUNT; side++) {
+        if (db_describe(db_of(study, side), arena, store.sql[side], &description) != DB_OK)
+            watch->error = misfit(arena, "its `stored` query", db_of(study, side));
+        else if (!description.read_only)
+            watch->error = "its `stored` query writes";
+        widths[side] = description.origins.count;
+    }
+    if (!watch->error && widths[FORM_OLD] != widths[FORM_NEW])
+        watch->error = "its two `stored` queries give different numbers of columns";
+    PUSH(arena, &watch->stores, store);
+}
+
+static const char *tolerance_query(Arena *arena, const Tolerance *tolerance, const char *literal) {
+    return string_format(arena, "SELECT 1 FROM (SELECT %s AS value) WHERE (%s)", literal,
+                         tolerance->condition);
+}
+
+bool tolerance_allows(Db *db, Arena *arena, const Tolerance *tolerance, const char *literal) {
+    Rows rows;
+    return db_query(db, arena, tolerance_query(arena, tolerance, literal), &rows) == DB_OK &&
+           rows.count;
+}
+
+bool tolerance_covers(const Tolerance *tolerance, const char *scope, const char *field) {
+    return name_equal(tolerance->scope, scope) && name_equal(tolerance->field, field);
+}
+
+static void check_tolerances(Arena *arena, const Study *study, OperationWatch *watch) {
+    static const char *const SAMPLES[] = {"NULL", "''", "'a'", "0", "-1", "1.5", "x'00'"};
+    EACH (const Tolerance, tolerance, &watch->operation->tolerances) {
+        const char *rule =
+            string_format(arena, "the condition on %s", as_code(arena, tolerance->field));
+        Description description;
+        bool refuses = false;
+        for (size_t i = 0; i < COUNT_OF(SAMPLES); i++)
+            refuses |= !tolerance_allows(study->after_db, arena, tolerance, SAMPLES[i]);
+        if (db_describe(study->after_db, arena, tolerance_query(arena, tolerance, "NULL"),
+                        &description) != DB_OK)
+            watch->error = misfit(arena, rule, study->after_db);
+        else if (!refuses)
+            watch->error = string_format(arena, "%s is true of any value", rule);
+    }
+    EACH (const Store, store, &watch->stores) {
+        const char *scope = store->table ? store->table : SCOPE_STORED;
+        Rows rows;
+        size_t ignored = 0;
+        db_query(study->before_db, arena,
+                 string_format(arena, "SELECT * FROM (%s) LIMIT 0", store->sql[FORM_OLD]), &rows);
+        EACH (const String, field, &rows.columns) {
+            bool covered = false;
+            EACH (const Tolerance, tolerance, &watch->operation->tolerances)
+                covered |= tolerance_covers(tolerance, scope, *field);
+            ignored += covered;
+        }
+        if (ignored && ignored == rows.columns.count)
+            watch->error =
+                string_format(arena, "its rules ignore every field of %s", as_code(arena, scope));
+    }
+}
+
+OperationWatch operation_plan(Judge *judge, const Rule *rule, const Operation *operation) {
+    Arena *arena = judge->arena;
+    OperationWatch watch = {.operation = operation,
+                            .used = NEW_ARRAY(arena, bool, operation->tolerances.count)};
+    choose_forms(arena, judge->study, rule, &watch);
+    if (watch.error)
+        return watch;
+    EACH (const OperationParameter, parameter, &operation->parameters) {
+        const Source source = operation_source(arena, judge->study, operation, parameter);
+        if (!source.table && !parameter->literals.count)
+            watch.error =
+                string_format(arena, "no column is known for its parameter %s",
+                              as_code(arena, string_format(arena, ":%s", parameter->name)));
+        PUSH(arena, &watch.sources, source);
+    }
+    find_stores(judge, &watch);
+    check_queries(arena, judge->study, &watch);
+    check_tolerances(arena, judge->study, &watch);
+    return watch;
+}

@@ -1,0 +1,315 @@
+/* Follows the rows of one real table by their digests. For the old table at index N,
+ * sqlwitness_old_N and sqlwitness_new_N hold each row's key as `k` and its cells as c0, c1, ...,
+ * both by the old table's columns. sqlwitness_odd_N pairs those that are gone or differ. */
+#include "tally.h"
+
+#include "sqlwitness/display.h"
+
+static bool is_suspect_table(const Census *census, const Route *route) {
+    const char *prefix = string_format(census->arena, "%s.", route->table->name);
+    EACH (const Finding, finding, census->task->suspects)
+        if (finding->kind <= KIND_DATA_DROPPED &&
+            (name_equal(finding->subject, route->table->name) ||
+             string_starts(finding->subject, prefix)))
+            return true;
+    return false;
+}
+
+void rows_choose(Census *census) {
+    const Study *study = census->study;
+    for (bool more = true; more;) {
+        more = false;
+        for (size_t t = 0; t < study->before.tables.count; t++) {
+            const Route *route = &census->judge->routes[t];
+            bool reached = study->reach[t] == REACH_CHANGED || is_suspect_table(census, route);
+            EACH (const ForeignKey, key, &route->table->foreign_keys) {
+                const size_t parent = study_old_table(study, key->parent);
+                reached |= parent != NONE && census->noted[parent] &&
+                           !(string_equal(key->on_delete, "NO ACTION") &&
+                             string_equal(key->on_update, "NO ACTION"));
+            }
+            if (reached && !route->is_index && !census->noted[t])
+                more = census->noted[t] = true;
+        }
+    }
+}
+
+static bool is_copied(const Place *place) {
+    return place->exact && place->origin->kind == FLOW_COPIED;
+}
+
+/* The primary key where it lasts, and otherwise every column that does. */
+static IndexList key_of(Arena *arena, const Route *route, bool *unique) {
+    IndexList key = {0};
+    *unique = route->table->primary_key.count > 0;
+    EACH (const size_t, c, &route->table->primary_key)
+        *unique &= route->places[*c].exact;
+    if (*unique)
+        return route->table->primary_key;
+    for (size_t c = 0; c < route->table->columns.count; c++)
+        if (is_copied(&route->places[c]))
+            PUSH(arena, &key, c);
+    return key;
+}
+
+static const char *cell_digest(Arena *arena, const char *column) {
+    return string_format(arena, DIGEST_LOOSE "(%s)", sql_name(arena, column));
+}
+
+/* Never NULL, which would spoil NOT IN. */
+static const char *row_digest(Arena *arena, const StringList *cells) {
+    return string_format(arena, "ifnull(%s, %lld)", digest_call(arena, DIGEST_EXACT, cells),
+                         (long long)INT64_MIN + 1);
+}
+
+static void take_digests(Census *census, const Route *route, bool after) {
+    Arena *arena = census->arena;
+    const LiveTable *live = after ? route->successor->live : NULL;
+    StringList cells = {0};
+    StringList key_cells = {0};
+    Text columns = {.arena = arena};
+    for (size_t c = 0; c < route->table->columns.count; c++) {
+        const size_t to = route->places[c].to;
+        PUSH(arena, &cells,
+             !after       ? cell_digest(arena, route->table->columns.items[c].name)
+             : to != NONE ? cell_digest(arena, live->columns.items[to].name)
+                          : "NULL");
+        text_format(&columns, ", %s AS c%zu", cells.items[c], c);
+    }
+    const IndexList key = key_of(arena, route, &(bool){false});
+    EACH (const size_t, c, &key)
+        PUSH(arena, &key_cells, cells.items[*c]);
+    census_run(
+        census, "CREATE TEMP TABLE sqlwitness_%s_%zu AS SELECT %s AS k%s, %s AS label FROM main.%s",
+        after ? "new" : "old", route->index, row_digest(arena, &key_cells), text_string(&columns),
+        census->task->examples && !after ? row_label(arena, route->table) : "NULL",
+        sql_name(arena, after ? live->name : route->table->name));
+}
+
+void rows_note(Census *census, const Route *route) {
+    take_digests(census, route, false);
+}
+
+/* Digests of what a home holds of a row: from the old row's cells, and from the home's columns. */
+typedef struct {
+    const char *old, *new;
+} Trace;
+
+/* Both are NULL where it holds nothing to know a row by. A bare id is no row, except in a grave. */
+static Trace trace_of(Arena *arena, const Route *route, const Home *home) {
+    StringList old = {0};
+    StringList new = {0};
+    bool telling = !home->table;
+    bool by_key = false;
+    EACH (const Link, link, &home->links)
+        by_key |= !home->table && link->origin->kind == FLOW_COPIED &&
+                  route_is_surrogate(route, link->origin->column);
+    EACH (const Link, link, &home->links) {
+        const bool surrogate = route_is_surrogate(route, link->origin->column);
+        if (link->origin->kind != FLOW_COPIED || (by_key && !surrogate))
+            continue;
+        telling |= !surrogate;
+        PUSH(arena, &old, string_format(arena, "c%zu", link->origin->column));
+        PUSH(arena, &new, cell_digest(arena, home->live->columns.items[link->to].name));
+    }
+    return telling && old.count ? (Trace){row_digest(arena, &old), row_digest(arena, &new)}
+                                : (Trace){0};
+}
+
+void rows_note_deletions(Census *census, size_t step) {
+    for (size_t t = 0; t < census->study->before.tables.count; t++) {
+        const Route *route = &census->judge->routes[t];
+        for (size_t g = 0; census->noted[t] && g < route->graves.count; g++) {
+            const Home *grave = &route->graves.items[g];
+            if (grave->live->deleted_at != step)
+                continue;
+            const char *digest = trace_of(census->arena, route, grave).new;
+            census_run(census,
+                       "CREATE TEMP TABLE sqlwitness_grave_%zu_%zu AS SELECT %s AS d FROM (%s)", t,
+                       g, digest ? digest : "0", census->judge->probes.items[grave->probe].sql);
+        }
+    }
+}
+
+/* One table while it is counted. */
+typedef struct {
+    Census *census;
+    const Route *route;
+    uint64_t rows;
+    int64_t deficit;    /* rows fewer in the successor than there should be */
+    const char *strays; /* FROM and WHERE for the rows that are found nowhere */
+    bool traceable;     /* every place where a row may be could be searched */
+    bool unique, rekeyed;
+} Count;
+
+static void add(const Count *count, FindingKind kind, const char *subject, uint64_t rows,
+                const char *fate, const char *source) {
+    Census *census = count->census;
+    Arena *arena = census->arena;
+    StringList tables = {0};
+    PUSH(arena, &tables, count->route->table->name);
+    census_add(census, (Tally){kind, subject, rows > 0,
+                               string_format(arena, "it %s %s; %s has %s", fate,
+                                             display_count(arena, rows, "row"),
+                                             as_code(arena, count->route->table->name),
+                                             display_count(arena, count->rows, "row")),
+                               NULL, blame_last_write(census->study, &tables),
+                               rows && source ? census_examples(census, "SELECT label %s", source)
+                                              : (StringList){0}});
+}
+
+static void pair_rows(Count *count) {
+    Census *census = count->census;
+    const Route *route = count->route;
+    const size_t t = route->index;
+    Text columns = {.arena = census->arena};
+    Text differs = {.arena = census->arena};
+    take_digests(census, route, true);
+    census_run(census, "CREATE INDEX temp.sqlwitness_key_%zu ON sqlwitness_new_%zu (k)", t, t);
+    count->deficit -= (int64_t)census_number(census, "SELECT count(*) FROM sqlwitness_new_%zu", t);
+    for (size_t c = 0; c < route->table->columns.count; c++) {
+        const Place *place = &route->places[c];
+        text_format(&columns, ", n.c%zu AS n%zu", c, c);
+        /* CASE, because a chain of OR soon passes SQLite's limit on depth. */
+        if (place->to != NONE && (place->exact || !place->origin))
+            text_format(&differs, " WHEN o.c%zu IS NOT n.c%zu THEN 1", c, c);
+        else if (place->to != NONE)
+            text_format(&differs, " WHEN n.c%zu IS NULL THEN o.c%zu NOT NULL", c, c);
+    }
+    if (count->unique)
+        census_run(census,
+                   "CREATE TEMP TABLE sqlwitness_odd_%zu AS SELECT o.*, n.k AS found%s FROM "
+                   "sqlwitness_old_%zu o LEFT JOIN sqlwitness_new_%zu n ON n.k = o.k "
+                   "WHERE CASE WHEN n.k IS NULL THEN 1%s END",
+                   t, text_string(&columns), t, t, text_string(&differs));
+    else
+        census_run(census,
+                   "CREATE TEMP TABLE sqlwitness_odd_%zu AS SELECT *, NULL AS found FROM "
+                   "sqlwitness_old_%zu WHERE k NOT IN (SELECT k FROM sqlwitness_new_%zu)",
+                   t, t, t);
+}
+
+static void find_strays(Count *count) {
+    Arena *arena = count->census->arena;
+    const Route *route = count->route;
+    Text sql = {.arena = arena};
+    text_format(&sql,
+                route->successor ? "FROM sqlwitness_odd_%zu WHERE found IS NULL"
+                                 : "FROM sqlwitness_old_%zu WHERE 1",
+                route->index);
+    for (size_t g = 0; g < route->graves.count; g++) {
+        const Trace trace = trace_of(arena, route, &route->graves.items[g]);
+        const char *grave = string_format(arena, "sqlwitness_grave_%zu_%zu", route->index, g);
+        count->deficit -= (int64_t)census_number(count->census, "SELECT count(*) FROM %s", grave);
+        count->traceable &= trace.old != NULL;
+        if (trace.old)
+            text_format(&sql, " AND %s NOT IN (SELECT d FROM %s)", trace.old, grave);
+    }
+    EACH (const Home, home, &route->homes) {
+        const Trace trace = home == route->successor ? (Trace){0} : trace_of(arena, route, home);
+        count->traceable &= trace.old || home->links.count;
+        if (trace.old)
+            text_format(&sql, " AND %s NOT IN (SELECT %s FROM main.%s)", trace.old, trace.new,
+                        sql_name(arena, home->live->name));
+    }
+    count->strays = text_string(&sql);
+}
+
+static void count_rows(const Count *count) {
+    Census *census = count->census;
+    const Route *route = count->route;
+    const char *name = route->table->name;
+    const uint64_t deficit = count->deficit > 0 ? (uint64_t)count->deficit : 0;
+    uint64_t lost =
+        count->rekeyed ? deficit : census_number(census, "SELECT count(*) %s", count->strays);
+    /* Without a key, one survivor stands in for all the rows that equal it. */
+    if (route->successor && !count->unique && route->homes.count == 1 && deficit > lost)
+        lost = deficit;
+    if ((route->successor && count->traceable) || census_suspect(census, KIND_ROWS_LOST, name))
+        add(count, KIND_ROWS_LOST, name, lost, "loses", count->strays);
+    if (census_suspect(census, KIND_DATA_DROPPED, name))
+        add(count, KIND_DATA_DROPPED, name, lost, "drops", count->strays);
+    if (route->successor && census_suspect(census, KIND_ROWS_DUPLICATED, name))
+        add(count, KIND_ROWS_DUPLICATED, name,
+            census_number(census,
+                          "SELECT count(*) FROM (SELECT 1 FROM (SELECT k, 1 AS old FROM "
+                          "sqlwitness_old_%zu UNION ALL SELECT k, 0 FROM sqlwitness_new_%zu) "
+                          "GROUP BY k HAVING sum(old) > 0 AND count(*) > 2 * sum(old))",
+                          route->index, route->index),
+            "repeats", NULL);
+}
+
+static void count_changed(const Count *count, size_t c, const char *subject) {
+    Census *census = count->census;
+    const Route *route = count->route;
+    const Place *place = &route->places[c];
+    const IndexList key = key_of(census->arena, route, &(bool){false});
+    const bool suspect = census_suspect(census, KIND_VALUES_CHANGED, subject) != NULL;
+    const char *source = NULL;
+    if (suspect && indexes_contain(&key, c))
+        source = count->strays;
+    else if (count->unique && place->to != NONE && (suspect || (place->exact && !count->rekeyed)))
+        source = string_format(
+            census->arena,
+            "FROM sqlwitness_odd_%zu WHERE found NOT NULL AND c%zu IS NOT n%zu AND %s",
+            route->index, c, c,
+            is_copied(place)                 ? "1"
+            : place->exact || !place->origin ? string_format(census->arena, "c%zu NOT NULL", c)
+                                             : string_format(census->arena, "n%zu IS NULL", c));
+    if (source)
+        add(count, KIND_VALUES_CHANGED, subject,
+            census_number(census, "SELECT count(*) %s", source),
+            string_format(census->arena, "changes %s in", as_code(census->arena, subject)), source);
+}
+
+static void count_dropped(const Count *count, size_t c, const char *subject) {
+    Census *census = count->census;
+    Arena *arena = census->arena;
+    const char *shown = as_code(arena, subject);
+    Text source = {.arena = arena};
+    text_format(&source, "FROM sqlwitness_old_%zu WHERE c%zu NOT NULL", count->route->index, c);
+    const char *conversions = NULL;
+    EACH (const Home, home, &count->route->homes) {
+        const char *table = sql_name(arena, home->live->name);
+        StringList converted = {0};
+        EACH (const Link, link, &home->links) {
+            const char *cell = cell_digest(arena, home->live->columns.items[link->to].name);
+            if (link->origin->column == c && link_is_exact(link))
+                text_format(&source, " AND c%zu NOT IN (SELECT %s FROM main.%s WHERE %s NOT NULL)",
+                            c, cell, table, cell);
+            else if (link->origin->column == c)
+                PUSH(arena, &converted, cell);
+        }
+        if (converted.count)
+            conversions = string_format(arena, "SELECT count(DISTINCT %s) FROM main.%s",
+                                        digest_call(arena, DIGEST_EXACT, &converted), table);
+    }
+    const char *rows = text_string(&source);
+    if (conversions)
+        add(count, KIND_DATA_DROPPED, subject,
+            census_number(census, "SELECT count(DISTINCT c%zu) - (%s) %s", c, conversions, rows),
+            string_format(arena, "merges distinct values of %s in at least", shown), NULL);
+    else
+        add(count, KIND_DATA_DROPPED, subject, census_number(census, "SELECT count(*) %s", rows),
+            string_format(arena, "drops a value of %s in", shown), rows);
+}
+
+void rows_count(Census *census, const Route *route) {
+    Count count = {census, route, .traceable = true};
+    count.rows = census_number(census, "SELECT count(*) FROM sqlwitness_old_%zu", route->index);
+    count.deficit = (int64_t)count.rows;
+    const IndexList key = key_of(census->arena, route, &count.unique);
+    EACH (const size_t, c, &key)
+        count.rekeyed |= census_suspect(census, KIND_VALUES_CHANGED,
+                                        route_column(census->arena, route, *c)) != NULL;
+    if (route->successor)
+        pair_rows(&count);
+    find_strays(&count);
+    count_rows(&count);
+    for (size_t c = 0; c < route->table->columns.count; c++) {
+        const char *subject = route_column(census->arena, route, c);
+        count_changed(&count, c, subject);
+        if (census_suspect(census, KIND_DATA_DROPPED, subject))
+            count_dropped(&count, c, subject);
+    }
+}

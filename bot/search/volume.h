@@ -1,0 +1,10 @@
+#ifndef SQLWITNESS_SEARCH_VOLUME_H
+#define SQLWITNESS_SEARCH_VOLUME_H
+
+#include "hunt.h"
+
+/* Counts the deploy's work on two databases of different sizes, where a `lock` promise or a
+ * statement that may scan a table for each row calls for it. Adds what it finds. */
+bool volume_judge(Search *search, Error *error);
+
+#endif
