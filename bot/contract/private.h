@@ -23,7 +23,6 @@ bool family_add(Arena *arena, FamilyList *families, const TreeFile *file, bool b
 bool family_compile(Arena *arena, const Family *family, const Yaml *arguments, Promise *promise,
                     Error *error);
 
-bool approval_parse(Arena *arena, const TreeFile *file, PromiseApproval *approval, Error *error);
 bool decision_parse(Arena *arena, const TreeFile *file, Decision *decision, Error *error);
 
 /* Records are JSON, which is YAML: they are read like the files that people write, so that their

@@ -152,6 +152,7 @@ bool approval_make(Arena *arena, const Promise *promise, const MigrationFiles *m
 const char *approval_fault(Arena *arena, const PromiseApproval *approval, const Promise *promise,
                            const MigrationFiles *migrations);
 const char *approval_text(Arena *arena, const PromiseApproval *approval);
+bool approval_parse(Arena *arena, const TreeFile *file, PromiseApproval *approval, Error *error);
 /* Where a draft's first text waits for its approval. */
 const char *proposal_path(Arena *arena, const char *name);
 const char *proposal_text(Arena *arena, const Proposal *proposal);

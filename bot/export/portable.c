@@ -1,0 +1,198 @@
+/* Fills a template of config/exports with its case. The case holds only text, numbers, lists and
+ * maps, so its JSON is a literal of both languages. */
+#include "sqlwitness/export.h"
+
+#include "sqlwitness/display.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXPORT_FORMAT = 1, DECIMAL = 10 };
+
+/* Where the runner is a guess, a file's own transaction shows that it is not wrapped. */
+static const char OWN_TRANSACTION[] =
+    "(^|;)\\s*(BEGIN(\\s+(DEFERRED|IMMEDIATE|EXCLUSIVE))?(\\s+TRANSACTION)?\\s*;|VACUUM\\b)";
+
+const char *export_obstacle(ExportKind kind, const PlannedDeploy *deploy, const Finding *finding) {
+    const Driver *driver = deploy->task.arm.driver;
+    if (deploy->task.arm.executor || deploy->history->runner->kotlin_types)
+        return "its migration is not plain SQL";
+    if (driver->extensions.count)
+        return "its migration needs an extension";
+    if (kind == EXPORT_NODE && driver->collations.count)
+        return "`node:sqlite` cannot register a collation";
+    EACH (const Step, step, &deploy->task.arm.steps) {
+        if (step->kind == STEP_REFUSED)
+            return "the runner refuses the file, and SQLite alone would not";
+        if (driver->alter_column && name_contains(step->sql, "ALTER COLUMN"))
+            return "its migration needs libSQL";
+    }
+    if (finding->kind == KIND_MIGRATION_FAILS && !finding->witness.rows)
+        return "it fails with no rows at all";
+    if (finding->kind != KIND_MIGRATION_FAILS && !finding->probe)
+        return "no query shows it";
+    return NULL;
+}
+
+static json_t *text_of(Arena *arena, const char *text) {
+    return json_string(display_valid(arena, text ? text : ""));
+}
+
+static json_t *lines_of(Arena *arena, const char *text) {
+    json_t *lines = json_array();
+    while (text && *text) {
+        const size_t size = strcspn(text, "\n");
+        json_array_append_new(lines, text_of(arena, string_slice(arena, text, size)));
+        text += size + (text[size] == '\n');
+    }
+    return lines;
+}
+
+/* Neither language has POSIX's classes. */
+static json_t *pattern_of(Arena *arena, const char *pattern) {
+    static const Pair CLASSES[] = {
+        {"[:blank:]", " \\t"}, {"[:space:]", "\\s"}, {"[:digit:]", "0-9"}, {"[:alnum:]", "a-z0-9"}};
+    Text text = {.arena = arena};
+    while (pattern && *pattern) {
+        const Pair *class = CLASSES;
+        while (class < CLASSES + COUNT_OF(CLASSES) && !string_starts(pattern, class->name))
+            class ++;
+        if (class == CLASSES + COUNT_OF(CLASSES)) {
+            text_add_char(&text, *pattern++);
+        } else {
+            text_add(&text, class->value);
+            pattern += strlen(class->name);
+        }
+    }
+    return text_of(arena, text_string(&text));
+}
+
+static long highest_parameter(Arena *arena, const char *expression) {
+    long highest = 0;
+    const Span span = sql_tokens(arena, expression);
+    for (const Token *token = span.begin; token < span.end; token++) {
+        const long number =
+            token->kind == TOKEN_PARAMETER ? strtol(token->start + 1, NULL, DECIMAL) : 0;
+        highest = number > highest ? number : highest;
+    }
+    return highest;
+}
+
+static void add_pairs(Arena *arena, json_t *list, const PairList *pairs, const char *open,
+                      const char *close) {
+    EACH (const Pair, pair, pairs)
+        json_array_append_new(
+            list, json_pack("[oo]",
+                            text_of(arena, string_format(arena, "%s%s%s", open, pair->name, close)),
+                            text_of(arena, pair->value)));
+}
+
+static void set_application(Arena *arena, json_t *runner, const DatabaseSettings *settings,
+                            const Driver *driver) {
+    json_t *replace = json_array(), *functions = json_array(), *collations = json_array();
+    add_pairs(arena, replace, &settings->replace, "", "");
+    add_pairs(arena, replace, &settings->placeholders, "${", "}");
+    add_pairs(arena, collations, &settings->collations, "", "");
+    EACH (const AppFunction, function, &driver->functions) {
+        const char *expression = function->expression ? function->expression : "?1";
+        json_array_append_new(functions,
+                              json_pack("[ooI]", text_of(arena, function->name),
+                                        text_of(arena, expression),
+                                        (json_int_t)highest_parameter(arena, expression)));
+    }
+    json_object_set_new(runner, "replace", replace);
+    json_object_set_new(runner, "functions", functions);
+    json_object_set_new(runner, "collations", collations);
+}
+
+static json_t *runner_of(Arena *arena, const History *history, const Driver *driver) {
+    const Runner *profile = history->runner;
+    const char *transaction = transaction_name(history->settings.transaction);
+    const bool single = profile->split == SPLIT_STRICT || profile->split == SPLIT_FIRST;
+    /* The profile's pattern is for a whole statement, between ^ and $. */
+    const char *strips = profile->strips
+                             ? string_format(arena, "^\\s*%.*s;", (int)strlen(profile->strips) - 2,
+                                             profile->strips + 1)
+                             : NULL;
+    const Pair patterns[] = {
+        {"up", profile->up},
+        {"down", profile->down},
+        {"strips", strips},
+        {"no_transaction",
+         history->guesses_transaction ? OWN_TRANSACTION : profile->no_transaction},
+        {"sidecar_transaction", profile->sidecar_transaction},
+        {"sidecar_no_transaction", profile->sidecar_no_transaction},
+    };
+    json_t *runner = json_pack(
+        "{ss ss si si si si si ss}", "name", profile->name, "transaction",
+        transaction ? transaction : "per-file", "foreign_keys", driver->foreign_keys,
+        "suspends_foreign_keys", profile->suspends_foreign_keys, "reconnects", profile->reconnects,
+        "legacy_alter_table", driver->legacy_alter_table, "double_quoted_strings",
+        driver->double_quoted_strings, "breakpoint", single ? profile->breakpoint : "");
+    for (size_t index = 0; index < COUNT_OF(patterns); index++)
+        json_object_set_new(runner, patterns[index].name, pattern_of(arena, patterns[index].value));
+    set_application(arena, runner, &history->settings, driver);
+    return runner;
+}
+
+static json_t *files_of(Arena *arena, const PlannedDeploy *deploy, const char *folder) {
+    Text up = {.arena = arena};
+    for (; *folder; folder = path_folder(arena, folder))
+        text_add(&up, "../");
+    const char *sidecar = deploy->history->runner->sidecar;
+    json_t *files = json_array();
+    EACH (const PlannedFile, file, &deploy->files) {
+        const char *path = string_format(arena, "%s%s", text_string(&up), file->path);
+        const char *beside = !sidecar ? NULL
+                             : *sidecar == '.'
+                                 ? string_format(arena, "%s%s", path, sidecar)
+                                 : path_join(arena, path_folder(arena, path), sidecar);
+        json_array_append_new(files, json_pack("{so so}", "path", text_of(arena, path), "sidecar",
+                                               text_of(arena, beside)));
+    }
+    return files;
+}
+
+static const char *test_name(Arena *arena, ExportKind kind, const char *regression) {
+    const char *name = contract_name(arena, regression);
+    if (kind == EXPORT_NODE)
+        return string_format(arena, "%s.test.mjs", name);
+    char *module = string_format(arena, "test_%s.py", name);
+    for (char *dash = module; (dash = strchr(dash, '-'));)
+        *dash = '_';
+    return module;
+}
+
+bool export_test(Arena *arena, ExportKind kind, const PlannedDeploy *deploy,
+                 const ReportFinding *entry, const char *folder, ReportFile *file, Error *error) {
+    static const char SLOT[] = "= {}";
+    const Arm *arm = &deploy->task.arm;
+    const Finding *finding = &entry->finding;
+    Db *db = db_open(arm->driver, &arm->base, error);
+    const char *schema = db ? db_dump(db, arena, error) : NULL;
+    db_close(db);
+    if (!schema)
+        return false;
+    const char *name =
+        string_format(arena, "%s %s", finding->migration,
+                      selector_text(arena, (Selector){finding->kind, finding->subject}));
+    json_t *data = json_pack(
+        "{si so so so so so so si so so}", "format", EXPORT_FORMAT, "name", text_of(arena, name),
+        "promise", text_of(arena, finding->promise), "files", files_of(arena, deploy, folder),
+        "witness", lines_of(arena, finding->witness.sql), "snapshot",
+        lines_of(arena, finding->snapshot), "probe", text_of(arena, finding->probe),
+        "probe_rejects", finding->probe_rejects, "runner",
+        runner_of(arena, deploy->history, arm->driver), "schema", lines_of(arena, schema));
+    char *literal = json_dumps(data, kind == EXPORT_NODE ? JSON_INDENT(2) : JSON_INDENT(4));
+    const char *template =
+        embedded_find(kind == EXPORT_NODE ? "exports/regression.mjs" : "exports/regression.py")
+            ->text;
+    const char *slot = strstr(template, SLOT);
+    *file = (ReportFile){path_join(arena, folder, test_name(arena, kind, entry->regression.path)),
+                         string_format(arena, "%.*s= %s%s", (int)(slot - template), template,
+                                       literal, slot + strlen(SLOT))};
+    free(literal);
+    json_decref(data);
+    return true;
+}
