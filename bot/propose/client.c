@@ -25,14 +25,14 @@ typedef struct {
     Arena *arena;
     const Model *model;
     Error *error;
-} Call;
+} Asking;
 
 static const char *text_in(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));
 }
 
 /* A server's words are untrusted, and some repeat the key. */
-static const char *quoted(const Call *call, const char *words) {
+static const char *quoted(const Asking *call, const char *words) {
     char *copy = string_copy(call->arena, words ? words : "no reason given");
     const char *key = call->model->key;
     for (char *at = copy; key && (at = strstr(at, key)); at += strlen(key))
@@ -63,7 +63,7 @@ static const char *request_body(Arena *arena, const Model *model, const Prompt *
     return text;
 }
 
-static bool read_response(const Call *call, const json_t *reply, Text *answer) {
+static bool read_response(const Asking *call, const json_t *reply, Text *answer) {
     const char *status = text_in(reply, "status");
     if (string_equal(status, "incomplete"))
         return fail(call->error, "the model's answer was cut off: %s",
@@ -86,7 +86,7 @@ static bool read_response(const Call *call, const json_t *reply, Text *answer) {
     return true;
 }
 
-static bool read_completion(const Call *call, const json_t *reply, Text *answer) {
+static bool read_completion(const Asking *call, const json_t *reply, Text *answer) {
     const json_t *choice = json_array_get(json_object_get(reply, "choices"), 0);
     const json_t *message = json_object_get(choice, "message");
     const char *finish = text_in(choice, "finish_reason");
@@ -117,7 +117,7 @@ static double retry_wait(const HttpResponse *response, const json_t *problem, in
 }
 
 /* The reply of a request that succeeded, which the caller frees; or NULL. */
-static json_t *exchange(const Call *call, const HttpRequest *request) {
+static json_t *exchange(const Asking *call, const HttpRequest *request) {
     for (int attempt = 1;; attempt++) {
         HttpResponse response = {0};
         if (!http_send(call->arena, request, &response, call->error)) {
@@ -147,7 +147,7 @@ static json_t *exchange(const Call *call, const HttpRequest *request) {
 
 bool model_ask(Arena *arena, const Model *model, const Prompt *prompt, const char **answer,
                const char **request_digest, Error *error) {
-    const Call call = {arena, model, error};
+    const Asking call = {arena, model, error};
     HttpRequest request = {
         .method = "POST",
         .url = string_format(arena, "%s%s%s", model->base_url,
