@@ -62,8 +62,10 @@ static bool find_refusal(const Planner *planner, Gap *gap) {
     const Runner *runner = planner->view->head.runner;
     switch (planner->view->refusal) {
     case REFUSAL_UNTRUSTED_COMMAND:
-        gap->message =
-            "These migrations are code, and only the base's settings may allow it to run.";
+        gap->message = string_format(
+            arena,
+            "The migrations in `%s` are code, and only the base's settings may allow it to run.",
+            planner->view->head.dir);
         gap->remedy = string_format(arena, "Merge into " SETTINGS_FILE ", on its own: `%s`.",
                                     runner->defaults.command
                                         ? string_format(arena, "runner: %s", runner->name)
@@ -197,17 +199,18 @@ static void plan_pending(const Planner *planner, Replay *fresh) {
     Batch pending = {count ? line.items + line.count - count : NULL, count};
     Replay upgrade = {0};
     Replay *replay = fresh;
-    if (view->diff.amendments.count) {
+    bool appends = count && view->diff.pending.items[0] == view->head.migrations.count - count;
+    if (view->diff.amendments.count || (count && (!appends || line.count != fresh->line.count))) {
         upgrade = replay_open(arena, &view->head, whole(&line), planner->library->sqlite);
         replay = &upgrade;
     }
     Job job = {0};
     bool reached = count && replay_reach(replay, line.count - count, &job.base);
-    bool appends = count && view->diff.pending.items[0] == view->head.migrations.count - count;
+
     if (!reached && appends && replay != fresh && fresh->position <= view->diff.pending.items[0])
         reached = replay_reach(fresh, view->diff.pending.items[0], &job.base);
     Gap gap = replay->gap;
-    if (count && (!reached || !view->head.baseline))
+    if (count && (!reached || (view->head.runner->installs_schema && !view->head.baseline)))
         reached = snapshot_from_schema(planner->check, view, NULL, pending, replay->sqlite, false,
                                        &job.base, &gap) ||
                   reached;
@@ -216,7 +219,8 @@ static void plan_pending(const Planner *planner, Replay *fresh) {
     else if (count)
         add_gap(planner, pending, DEPLOY_NEW, &gap, false);
     if (replay != fresh) {
-        judge_amendments(planner, compare_ends(planner, fresh, &upgrade));
+        if (view->diff.amendments.count)
+            judge_amendments(planner, compare_ends(planner, fresh, &upgrade));
         if (fresh->needs_keys_off == NONE)
             fresh->needs_keys_off = upgrade.needs_keys_off;
     }

@@ -206,6 +206,10 @@ bool views_find(Check *check, Error *error) {
     EACH (const DatabaseSettings, database, &check->proposed.databases)
         if (!require_migrations(check, database->dir, database->line, error))
             return false;
-    return !check->options->all || check->views.count ||
-           fail(error, "found no SQLite migrations; name their folder with --dir");
+    if (!check->options->all || check->views.count)
+        return true;
+    EACH (const Notice, notice, &check->report->notices)
+        if (string_equal(notice->kind, "folder-left-out"))
+            return fail(error, "found no SQLite migrations. %s", notice->message);
+    return fail(error, "found no SQLite migrations; name their folder with --dir");
 }

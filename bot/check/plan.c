@@ -111,27 +111,29 @@ static void describe_database(Check *check, const View *view) {
     PUSH(check->arena, &check->report->databases, database);
 }
 
-/* A file that looks like a migration and never runs must not pass as checked. */
+/* A file that looks like a migration and is not run must not pass as checked. */
 static void report_strays(Check *check, const View *view) {
-    EACH (const String, path, &view->head.strays) {
-        const char *message =
-            string_format(check->arena, "This file was not checked, because %s never runs it.",
-                          view->head.runner->title);
-        const char *name = path_within(view->head.dir, *path);
-        if (string_equal(*path, view->head.settings.baseline))
+    const History *history = &view->head;
+    const char *message =
+        history->runner->guessed
+            ? "This file was not checked, because its name gives it no place in the order."
+            : string_format(check->arena, "This file was not checked, because %s never runs it.",
+                            history->runner->title);
+    EACH (const String, path, &history->strays) {
+        const char *name = path_within(history->dir, *path);
+        if (string_equal(*path, history->settings.baseline))
             continue;
-        bool added = !strings_contain(&view->base.strays, *path) && check->compares;
-        if (added && name[name[0] == 'V' || name[0] == 'v'] >= '0' &&
-            name[name[0] == 'V' || name[0] == 'v'] <= '9') {
-            Gap gap = {
-                *path, 0, message,
-                "Name or list it as the runner requires, or add it to `ignore` in " SETTINGS_FILE
-                "."};
+        bool added =
+            check->compares &&
+            !strings_contain(&view->base.strays, path_join(check->arena, view->base.dir, name));
+        Gap gap = {*path, 0, message,
+                   "Name or list it as the runner requires, or add it to `ignore` in " SETTINGS_FILE
+                   "."};
+        if (added && stray_is_migration(history, name))
             PUSH(check->arena, &check->report->gaps, check_gap(check, NULL, &gap));
-        } else if (added || check->options->all) {
+        else if (added || check->options->all)
             PUSH(check->arena, &check->report->notices,
                  (Notice){"never-runs", name, *path, 0, message});
-        }
     }
 }
 

@@ -33,14 +33,26 @@ bool snapshot_from_schema(const Check *check, const View *view, const Release *r
     if (!history.baseline)
         return false;
     history.settings.baseline = deploy.items[0].path;
+    /* A file that is only documentation may be out of date, and proves no migration wrong. */
+    bool installs = history.runner->installs_schema;
+    verify = verify || !installs;
     Image start;
     Replay replay = replay_open(arena, &history, deploy, sqlite);
     bool ok =
         replay_reach(&replay, 0, &start) && (!verify || replay_reach(&replay, deploy.count, NULL));
     if (ok)
         *image = start;
-    else
+    else if (installs)
         *gap = replay.gap;
+    if (ok && !installs)
+        PUSH(arena, &check->report->notices,
+             (Notice){
+                 "schema-file", view->head.dir, NULL, 0,
+                 string_format(
+                     arena,
+                     "The migrations in `%s` don't build a database from nothing, so each deploy "
+                     "starts from the schema file as it stood before it.",
+                     view->head.dir)});
     replay_close(&replay);
     return ok;
 }

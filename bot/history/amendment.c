@@ -102,6 +102,17 @@ static const Migration *newest_merged(const Matching *matching) {
     return newest;
 }
 
+/* Merged files that share a version show that the real runner does not mind. */
+static bool versions_repeat(const Matching *matching) {
+    const MigrationList *base = &matching->base->migrations;
+    for (size_t i = 1; i < base->count; i++)
+        if (base->items[i].version &&
+            version_compare(matching->head->runner, base->items[i - 1].version,
+                            base->items[i].version) == 0)
+            return true;
+    return false;
+}
+
 static void classify_new(Matching *matching, size_t position) {
     const Runner *runner = matching->head->runner;
     const MigrationList *head = &matching->head->migrations;
@@ -114,8 +125,9 @@ static void classify_new(Matching *matching, size_t position) {
         if (i != position && (i < position || matching->partner[i] != NONE) && new->version &&
             (runner->by_version || runner->edited == REACTION_REFUSES) &&
             version_compare(runner, new->version, head->items[i].version) == 0) {
-            add(matching,
-                (Amendment){AMENDMENT_CLASHING, new, &head->items[i], REACTION_REFUSES, false});
+            if (!versions_repeat(matching))
+                add(matching,
+                    (Amendment){AMENDMENT_CLASHING, new, &head->items[i], REACTION_REFUSES, false});
             return;
         }
     int order = newest ? version_compare(runner, new->version, newest->version) : 1;

@@ -11,7 +11,7 @@ enum { SAMPLE_SIZE = 400, CODE_SAMPLE = 8, SOURCE_SAMPLE = 100, FOREIGN_SHARE = 
 static const char NOT_SHIPPED[] =
     "(^|/"
     ")(node_modules|vendor|third_party|tests?|__tests__|testdata|test[-_]data|(__)?fixtures(__)?|"
-    "e2e|examples?|samples?|docs?|seeds?|seeders?|queries|archived?)(/|$)";
+    "e2e|stubs?|mocks?|examples?|samples?|docs?|seeds?|seeders?|queries|archived?)(/|$)";
 static const char A_TEST[] = "[._-](test|spec)\\.";
 static const char VERSIONED[] = "^v?[0-9]";
 

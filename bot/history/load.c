@@ -284,6 +284,12 @@ bool history_load(Arena *arena, Survey *survey, const DatabaseSettings *settings
     return true;
 }
 
+bool stray_is_migration(const History *history, const char *name) {
+    return pattern_matches("^v?[0-9]", name) ||
+           (history->runner->guessed &&
+            !pattern_matches("schema|latest|structure|dump|base|seed|fixture|sample|test", name));
+}
+
 size_t history_find(const History *history, const char *name) {
     const MigrationList *migrations = &history->migrations;
     for (size_t i = 0; i < migrations->count; i++)

@@ -111,7 +111,8 @@ static const Key FLAGS[] = {
     KEY(reconnects),   KEY(final_semicolon),
     KEY(kotlin_types), KEY(defensive),
     KEY(alter_column), KEY(guessed),
-    KEY(runs_code),    KEY(reopens),
+    KEY(runs_code),    KEY(installs_schema),
+    KEY(reopens),
 };
 static const Key LIMITS[] = {KEY(columns), KEY(compound_terms), KEY(trigger_depth),
                              KEY(like_pattern), KEY(statement_bytes)};

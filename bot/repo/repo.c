@@ -46,6 +46,12 @@ static void explain_open_failure(const char *path, Error *error) {
         fail_git(error, path);
 }
 
+/* Without `core.bare`, libgit2 takes whatever folder holds a git directory for its working tree. */
+static bool is_mirror(Repo *repo) {
+    return !repo_config(repo, "core.bare") && !repo_config(repo, "core.worktree") &&
+           !path_exists(path_join(repo->arena, git_repository_workdir(repo->git), ".git"));
+}
+
 Repo *repo_open(const char *path, bool any_owner, Error *error) {
     start_library(any_owner);
     git_repository *git = NULL;
@@ -58,7 +64,7 @@ Repo *repo_open(const char *path, bool any_owner, Error *error) {
     Repo *repo = NEW(arena, Repo);
     *repo = (Repo){.arena = arena, .git = git};
     const char *workdir = git_repository_workdir(git);
-    if (workdir)
+    if (workdir && !is_mirror(repo))
         repo->workdir = string_slice(arena, workdir, strlen(workdir) - 1);
     return repo;
 }

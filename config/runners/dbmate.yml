@@ -11,6 +11,8 @@ down: '^--[[:blank:]]*migrate:down'
 requires:
   - {pattern: '^--[[:blank:]]*migrate:up', error: "The file has no `-- migrate:up` line."}
   - {pattern: '^--[[:blank:]]*migrate:down', error: "The file has no `-- migrate:down` line."}
+schema_files: '^schema\.sql$'
+schema_root: '^(.*)/migrations$'
 transaction: per-file
 no_transaction: '^--[[:blank:]]*migrate:up.*transaction:false'
 opt_out: "transaction:false"

@@ -6,6 +6,7 @@ files: '^([a-z]{0,9}[-_]?[0-9][^/]*|v?[0-9][^/]*/[^/]*)\.sql$'
 skip: '(^|[/._-])(down|rollback|undo|revert)\.sql$|\.(postgres(ql)?|mysql|mssql|cockroach)\.'
 version: '^[a-z]*[-_]?([0-9]+([-._/T][0-9]+)*)'
 down: '^-- *(\+?migrate:? *)?down *$'
+schema_files: '^(schema|latest|structure)\.sql$'
 transaction: per-file
 hint: >-
   Turn foreign keys off on the connection before the runner starts its transaction, and set

@@ -9,6 +9,7 @@ by_version: true
 late: skips
 schema_files: '\.sq$'
 schema_root: '^(.*sqldelight)(/|$)'
+installs_schema: true
 kotlin_types: true
 transaction: all
 hint: >-

@@ -41,9 +41,10 @@ typedef struct {
     bool by_version; /* it records a migration's version, not its name */
     bool suspends_foreign_keys, reconnects, final_semicolon, kotlin_types;
     bool defensive, alter_column;
-    bool reopens;   /* a file may commit the runner's transaction and begin another */
-    bool runs_code; /* its migrations are programs: only its command can apply them */
-    bool guessed;   /* it stands for any runner: a file's own BEGIN shows that it is not wrapped */
+    bool installs_schema; /* a new database comes from `schema_files`, not from the migrations */
+    bool reopens;         /* a file may commit the runner's transaction and begin another */
+    bool runs_code;       /* its migrations are programs: only its command can apply them */
+    bool guessed; /* it stands for any runner: a file's own BEGIN shows that it is not wrapped */
     int columns, compound_terms, trigger_depth, like_pattern, statement_bytes;
 } Runner;
 
@@ -117,6 +118,8 @@ void history_append(Arena *arena, History *history, const TreeFile *file);
 const char *sql_file_text(Arena *arena, const TreeFile *file, Error *error);
 /* The text of a migration, opted out of the runner's transaction; or NULL where no text can be. */
 const char *script_opt_out(Arena *arena, const Runner *runner, const char *text);
+/* Whether the name of one of its strays says that it was meant as a migration. */
+bool stray_is_migration(const History *history, const char *name);
 /* The position of the migration with this path, name, start of a name or version, or NONE. */
 size_t history_find(const History *history, const char *name);
 /* Whether both say the same, apart from comments, spacing and the spelling of names. */

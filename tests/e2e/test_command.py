@@ -1,10 +1,14 @@
 """The `command` runner, with a small tool of our own in place of the user's."""
 
 import shlex
+import signal
+import subprocess
 import sys
+import time
 
 import pytest
 
+from helpers.program import BINARY, environment
 from helpers.runners import ADD_COLUMN, CREATE, REBUILD, package, script
 
 TOOL = """\
@@ -110,3 +114,20 @@ def test_a_command_that_does_not_work_is_incomplete(coded, command, words):
     result = coded.check("--command", command)
     assert (result.code, result.findings) == (3, [])
     assert words in result.json["gaps"][0]["message"]
+
+
+def test_a_killed_check_leaves_no_copy_behind(coded, tmp_path):
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    coded.write({"steps/2.py": step(ADD_COLUMN)})
+    done = subprocess.run(
+        [BINARY, "check", "--command", "kill -9 $PPID"],
+        cwd=coded.path,
+        env=environment({"TMPDIR": scratch}),
+        check=False,
+    )
+    assert done.returncode == -signal.SIGKILL
+    deadline = time.monotonic() + 30
+    while any(scratch.iterdir()) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert not any(scratch.iterdir())

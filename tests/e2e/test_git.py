@@ -218,3 +218,9 @@ def test_no_default_branch(tmp_path, faulty):
     clone.git("fetch", "--quiet", "origin", "feature")
     clone.git("checkout", "--quiet", "-b", "feature", "FETCH_HEAD")
     assert "give --base" in clone.check().err
+
+
+def test_a_mirror_with_no_configuration(faulty, run, tmp_path):
+    faulty.git("clone", "--quiet", "--bare", ".", tmp_path / "mirror")
+    (tmp_path / "mirror" / "config").unlink()
+    assert run("check", "--format=json", "-C", "mirror", "--all").findings == LOST

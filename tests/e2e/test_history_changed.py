@@ -135,3 +135,16 @@ def test_an_edited_seed_row(repo):
     pull_request(repo, "plain", merged=(CREATE, ["INSERT INTO parents VALUES (1, 'Ada');"]))
     repo.write({SECOND: "INSERT INTO parents VALUES (1, 'ada');"})
     assert "different rows in `parents`" in causes(repo.check())[0]
+
+
+def test_a_history_that_already_repeats_versions(repo):
+    repo.write({"migrations/1_twin.up.sql": "SELECT 1;"})
+    pull_request(repo, "golang-migrate")
+    repo.write({"migrations/1_triplet.up.sql": script(ADD_COLUMN)})
+    assert repo.check().code == 0
+
+
+def test_a_new_migration_that_sorts_before_a_repeatable_one(repo):
+    repo.write({"db/migration/R__views.sql": "CREATE VIEW IF NOT EXISTS one AS SELECT 1;"})
+    pull_request(repo, "flyway", ADD_COLUMN)
+    assert repo.check().code == 0

@@ -137,3 +137,20 @@ def test_a_folder_that_is_left_out_is_named(repo):
     repo.write({"postgres/migrations/1_a.sql": "DROP TABLE a;"})
     [notice] = repo.check().json["notices"]
     assert "`postgres/migrations` was not checked" in notice["message"]
+
+
+def test_a_schema_file_stands_in_for_a_missing_start(repo):
+    repo.write({"migrations/schema.sql": "\n".join(CREATE)})
+    pull_request(repo, "plain", ["DROP TABLE children;"], merged=(["DROP INDEX old;"],))
+    assert repo.check().findings == ["data-dropped:children"]
+    repo.write({"migrations/0002_step.sql": "DROP TABLE not_in_the_file;"})
+    stale = repo.check()
+    assert (stale.code, stale.findings) == (3, [])
+
+
+def test_a_new_file_with_no_number_is_not_green(repo):
+    pull_request(repo, "plain")
+    repo.write({"migrations/seed.sql": "SELECT 1;"})
+    assert repo.check().code == 0
+    repo.write({"migrations/drop_children.sql": "DROP TABLE children;"})
+    assert repo.check().code == 3
