@@ -66,6 +66,8 @@ void document_head(Document *document, BlockKind kind, Tone tone, const char *te
 bool document_admits(Document *document, size_t index, size_t count);
 /* `rank` counts the entries before it. */
 void document_add_entry(Document *document, const Entry *entry, size_t rank);
+/* Whether the verdict is for one real database. */
+bool document_has_real_data(const Document *document);
 void document_add_scope(Document *document);
 void document_add_versions(Document *document);
 

@@ -1,3 +1,4 @@
+#include "audit.h"
 #include "codec.h"
 
 #include "sqlwitness/report.h"
@@ -178,6 +179,8 @@ static void code_report(const Codec *codec, Report *report) {
     CODEC_LIST(codec, "changes", &report->changes, ReportChange, code_change);
     CODEC_LIST(codec, "databases", &report->databases, ReportDatabase, code_database);
     code_scope(codec, report);
+    codec_optional(codec, "compared", &report->compared);
+    code_audit(codec, report);
 }
 
 /* What follows from the rest is written for other programs, and never read back. */

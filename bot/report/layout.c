@@ -1,5 +1,5 @@
 /* What a report says, in order: the verdict, changes to the gate, findings, gaps, and the rest. */
-#include "document.h"
+#include "audit.h"
 
 #include "sqlwitness/display.h"
 
@@ -40,7 +40,8 @@ static const char *held_title(const Document *document) {
     const char *what = shipped              ? "No new finding in"
                        : accepted           ? "Every finding is accepted in"
                        : report->gaps.count ? "No witness found in what was checked of"
-                                            : "No witness found for";
+                       : document_has_real_data(document) ? "Nothing hits your data in"
+                                                          : "No witness found for";
     return string_format(document->arena, "%s %s", what, migrations_phrase(document));
 }
 
@@ -48,9 +49,19 @@ static void add_title(Document *document, const EntryList *entries) {
     Arena *arena = document->arena;
     const Report *report = document->report;
     Verdict verdict = report_verdict(report);
-    if (verdict == VERDICT_HELD) {
+    if (report->audit) {
+        document_add_stages(document);
+    } else if (report->compared && verdict != VERDICT_INCOMPLETE) {
+        document_head(document, entries->count ? BLOCK_TITLE : BLOCK_HEADING,
+                      entries->count ? TONE_BAD : TONE_GOOD,
+                      string_format(arena, "%s between %s",
+                                    entries->count           ? "Unexpected differences"
+                                    : report->findings.count ? "Only intended differences found"
+                                                             : "No difference found",
+                                    report->compared));
+    } else if (verdict == VERDICT_HELD) {
         document_head(document, BLOCK_HEADING, TONE_GOOD, held_title(document));
-        if (report->scope.databases && !report->findings.count)
+        if (report->scope.databases && !report->findings.count && !document_has_real_data(document))
             document_add(document, BLOCK_PARAGRAPH, NULL,
                          string_format(arena, "Every promise held on the %s tried.",
                                        display_count(arena, report->scope.databases, "database")));
@@ -209,7 +220,8 @@ Document document_build(Arena *arena, const Report *report, Detail detail) {
     add_changes(&document);
     document_add_versions(&document);
     add_entries(&document, &entries);
-    add_gaps(&document, entries.count > 0);
+    add_gaps(&document, entries.count > 0 || report->audit);
+    document_add_mutants(&document);
     if (report->report_only && report_verdict(report) != VERDICT_HELD)
         document_add(&document, BLOCK_PARAGRAPH,
                      "Report only:", "the settings let this check pass whatever it finds.");

@@ -193,6 +193,16 @@ static int compare_notices(const void *one, const void *other) {
     return natural(left->message, right->message);
 }
 
+/* These quote figures or rows that vary with the setup, and one setup's is enough. */
+static int compare_notice_topics(const Notice *left, const Notice *right) {
+    static const char *const ONCE[] = {"interrupted", "rollback", "work-grows", "lock"};
+    for (size_t i = 0; i < COUNT_OF(ONCE); i++)
+        if (string_equal(left->kind, ONCE[i]) && string_equal(right->kind, ONCE[i]) &&
+            string_equal(left->migration, right->migration) && left->line == right->line)
+            return 0;
+    return compare_notices(left, right);
+}
+
 static int compare_indexes(const void *left, const void *right) {
     return COMPARE(*(const size_t *)left, *(const size_t *)right);
 }
@@ -231,7 +241,7 @@ void report_finish(Arena *arena, Report *report) {
     SORT(&report->changes, compare_changes);
     FOLD(arena, &report->changes, compare_changes, absorb_change);
     SORT(&report->notices, compare_notices);
-    FOLD(arena, &report->notices, compare_notices, DISCARD);
+    FOLD(arena, &report->notices, compare_notice_topics, DISCARD);
     strings_settle(arena, &report->scope.tables);
     strings_settle(arena, &report->scope.promises);
     strings_settle(arena, &report->scope.regressions);

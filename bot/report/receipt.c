@@ -1,5 +1,5 @@
 /* Receipts (docs/evidence.md). Each digest is of one part, as compact JSON with sorted keys. */
-#include "codec.h"
+#include "drill_codec.h"
 
 #include "sqlwitness/digest.h"
 #include "sqlwitness/report.h"
@@ -57,6 +57,7 @@ static void code_migration(const Codec *outer, Receipt *receipt) {
     codec_texts(&codec, "extensions", &receipt->extensions);
     codec_optional(&codec, "command", &receipt->command);
     CODEC_LIST(&codec, "steps", &task->arm.steps, Step, code_step);
+    CODEC_LIST(&codec, "down", &task->arm.down, Step, code_step);
 }
 
 static void code_assumption(const Codec *codec, Assumption *assumption) {
@@ -69,7 +70,12 @@ static void code_rule(const Codec *codec, Rule *rule) {
     static const char *const KINDS[] = {[RULE_SAME] = "same",
                                         [RULE_KEEPS] = "keeps",
                                         [RULE_NEVER] = "never",
-                                        [RULE_REJECTS] = "rejects"};
+                                        [RULE_REJECTS] = "rejects",
+                                        [RULE_OPERATION] = "operation",
+                                        [RULE_VERSION] = "version",
+                                        [RULE_RESUMABLE] = "resumable",
+                                        [RULE_REVERSIBLE] = "reversible",
+                                        [RULE_LOCK] = "lock"};
     codec_text(codec, "name", &rule->name);
     codec_text(codec, "sentence", &rule->sentence);
     rule->kind = codec_choice(codec, "kind", rule->kind, KINDS, COUNT_OF(KINDS));
@@ -79,6 +85,7 @@ static void code_rule(const Codec *codec, Rule *rule) {
     codec_optional(codec, "fallback_after", &rule->fallback_after);
     codec_text(codec, "file", &rule->file);
     CODEC_LIST(codec, "assume", &rule->assumptions, Assumption, code_assumption);
+    code_drill(codec, rule);
 }
 
 static void code_promise(const Codec *outer, Receipt *receipt) {
@@ -165,7 +172,22 @@ bool receipt_parse(Arena *arena, const char *path, const char *json, Receipt *re
     return !codec_failed(&codec);
 }
 
+/* Which columns a witness shows depends on how it was shrunk, and a replay does not shrink. */
+static Witness fates_alone(Arena *arena, const Witness *witness) {
+    Witness bare = {0};
+    EACH (const WitnessTable, table, &witness->tables) {
+        WitnessTable fates = {.name = table->name};
+        EACH (const WitnessRow, row, &table->rows)
+            PUSH(arena, &fates.rows,
+                 (WitnessRow){.fate = row->fate == FATE_CHANGED ? FATE_KEPT : row->fate,
+                              .at_fault = row->at_fault});
+        PUSH(arena, &bare.tables, fates);
+    }
+    return bare;
+}
+
 static const char *result_digest(Arena *arena, Finding finding) {
+    finding.witness = fates_alone(arena, &finding.witness);
     Codec codec = {.arena = arena, .object = json_object()};
     code_result(&codec, &finding);
     const char *digest = digest_of(arena, codec.object, "result");

@@ -3,6 +3,7 @@
 #include "order.h"
 
 #include "sqlwitness/display.h"
+#include "sqlwitness/real_data.h"
 
 enum { NAMES_SHOWN = 10, TABLE_ROWS_IN_FULL = 20 };
 
@@ -85,6 +86,13 @@ static void add_names(Document *document, const char *lead, const StringList *na
                                    sentence_names(document->arena, names, NAMES_SHOWN)));
 }
 
+bool document_has_real_data(const Document *document) {
+    EACH (const Notice, notice, &document->report->notices)
+        if (string_equal(notice->kind, REAL_DATA_NOTICE))
+            return true;
+    return false;
+}
+
 void document_add_scope(Document *document) {
     Arena *arena = document->arena;
     const Report *report = document->report;
@@ -117,8 +125,11 @@ void document_add_scope(Document *document) {
     add_names(document, "The saved regressions", &scope->regressions);
     for (size_t i = 0; document_admits(document, i, scope->assumptions.count); i++)
         document_add(document, BLOCK_ITEM, "Assumed:", scope->assumptions.items[i]);
-    document_add(document, BLOCK_ITEM, "Not checked:",
-                 "your real data, concurrent writers, and how long the migration takes. A search "
-                 "can miss a witness.");
+    document_add(
+        document, BLOCK_ITEM, "Not checked:",
+        document_has_real_data(document)
+            ? "later data, concurrent writers, and how long the migration takes."
+            : "your real data, concurrent writers, and how long the migration takes. A search "
+              "can miss a witness.");
     document_add(document, BLOCK_UNFOLD, NULL, NULL);
 }

@@ -32,7 +32,7 @@ Verdict report_verdict(const Report *report) {
     EACH (const ReportChange, change, &report->changes)
         if (change->review == REVIEW_AWAITED)
             return VERDICT_INCOMPLETE;
-    return VERDICT_HELD;
+    return report->audit && report->audit->missing.count ? VERDICT_INCOMPLETE : VERDICT_HELD;
 }
 
 bool setups_cover(const SetupList *setups, const char *sqlite) {

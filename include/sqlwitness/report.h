@@ -6,6 +6,7 @@
 #ifndef SQLWITNESS_REPORT_H
 #define SQLWITNESS_REPORT_H
 
+#include "sqlwitness/audit_record.h"
 #include "sqlwitness/search.h"
 
 /* From best to worst. */
@@ -117,6 +118,8 @@ typedef struct {
     LIST(ReportGap) gaps;
     NoticeList notices;
     Scope scope;
+    const char *compared; /* for `compare`: "`a.sql` and `b.sql`"; or NULL */
+    AuditRecord *audit;   /* or NULL. With one, the verdict is held only where it is protective */
 } Report;
 
 /* Sorts every list and folds its repeats, so that the order of the work leaves no trace. Findings

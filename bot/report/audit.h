@@ -1,0 +1,14 @@
+/* An audit's part of the document and of the JSON. Each does nothing for any other report. */
+#ifndef SQLWITNESS_REPORT_AUDIT_H
+#define SQLWITNESS_REPORT_AUDIT_H
+
+#include "codec.h"
+#include "document.h"
+
+/* The seven stages and the result, which stand in place of the title. */
+void document_add_stages(Document *document);
+/* Survivors, drafts and equivalent mutants. */
+void document_add_mutants(Document *document);
+void code_audit(const Codec *outer, Report *report);
+
+#endif
