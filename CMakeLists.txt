@@ -48,6 +48,14 @@ target_link_libraries(sqlwitness PRIVATE witness)
 
 include(cmake/Package.cmake)
 
+file(GLOB BENCHMARKS CONFIGURE_DEPENDS tests/bench/*.c)
+foreach(source IN LISTS BENCHMARKS)
+  cmake_path(GET source STEM name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_include_directories(${name} PRIVATE bot)
+  target_link_libraries(${name} PRIVATE witness)
+endforeach()
+
 if(SQLWITNESS_TESTS)
   enable_testing()
   pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)

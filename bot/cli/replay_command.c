@@ -3,18 +3,33 @@
 #include "sqlwitness/display.h"
 #include "sqlwitness/files.h"
 
+#include <string.h>
+
 enum { RECEIPT_LIMIT = 64 * MEBIBYTE };
 
 static const Option OPTIONS[] = {
     {.name = "sqlite",
      .value = "LIBRARY",
-     .help = "Replay on this SQLite instead of the built-in one"},
+     .help =
+         "Replay on this SQLite (default: the recorded one if installed, else the built-in one)"},
     {0},
 };
 
+/* A receipt may pick among the installed versions, and never name a library to load. */
+static const Sqlite *installed_version(Arena *arena, const char *version, Error *error) {
+    if (string_starts(version, "3.") && !version[strspn(version, "0123456789.")] &&
+        !strstr(version, ".."))
+        return check_sqlite(arena, version, error);
+    fail(error, "`%s` is no version of SQLite", version);
+    return NULL;
+}
+
 /* Runs the witness alone, on a database built from the receipt's own SQL. */
 static bool rerun(Arena *arena, Receipt *receipt, SearchResult *result, Error *error) {
-    Db *db = db_open(&receipt->driver, NULL, error);
+    Driver other_driver = receipt->driver;
+    if (receipt->other_sqlite)
+        other_driver.sqlite = installed_version(arena, receipt->other_sqlite, error);
+    Db *db = other_driver.sqlite ? db_open(&receipt->driver, NULL, error) : NULL;
     if (!db)
         return false;
     bool built =
@@ -23,6 +38,8 @@ static bool rerun(Arena *arena, Receipt *receipt, SearchResult *result, Error *e
     SearchTask task = receipt->task;
     task.arm.driver = &receipt->driver;
     task.arm.base = db_image(db);
+    Arm other = {.driver = &other_driver, .base = task.arm.base, .steps = receipt->other_steps};
+    task.other = receipt->other_sqlite ? &other : NULL;
     PUSH(arena, &task.saved,
          (SavedInput){.name = "receipt",
                       .sql = receipt->finding.witness.sql,
@@ -61,13 +78,20 @@ static ExitCode verify(Arena *arena, const char *path, const Sqlite *sqlite, Err
                   strings_join(arena, &receipt.altered, ", "));
         return EXIT_BROKEN;
     }
-    receipt.driver.sqlite = sqlite;
     SearchResult result = {0};
     Error cause;
+    receipt.driver.sqlite = sqlite ? sqlite : installed_version(arena, receipt.sqlite, &cause);
+    /* One arm can stand in on another version. A difference between two cannot. */
+    if (!receipt.driver.sqlite &&
+        (!receipt.other_sqlite || string_equal(receipt.other_sqlite, receipt.sqlite))) {
+        receipt.driver.sqlite = sqlite_builtin();
+        if (receipt.other_sqlite)
+            receipt.other_sqlite = sqlite_version(sqlite_builtin());
+    }
     if (receipt.command || receipt.extensions.count)
         fail(&cause, "it needs %s, and a receipt may run no code",
              receipt.command ? "the project's own command" : "a native extension");
-    else if (rerun(arena, &receipt, &result, &cause))
+    else if (receipt.driver.sqlite && rerun(arena, &receipt, &result, &cause))
         return conclude(arena, path, &receipt, &result);
     cli_print("%s: its digests match, but it was not rerun: %s.\n", path, cause.message);
     return EXIT_INCOMPLETE;
@@ -95,10 +119,12 @@ static bool find_receipts(Arena *arena, const char *path, StringList *files, Err
 
 static ExitCode run(Arena *arena, const Arguments *arguments, Error *error) {
     const char *library = argument_text(arguments, "sqlite");
-    const Sqlite *sqlite = library ? check_sqlite(arena, library, error) : sqlite_builtin();
+    const Sqlite *sqlite = library ? check_sqlite(arena, library, error) : NULL;
+    if (library && !sqlite)
+        return EXIT_USAGE;
     StringList files = {0};
     EACH (const String, path, &arguments->operands)
-        if (!sqlite || !find_receipts(arena, *path, &files, error))
+        if (!find_receipts(arena, *path, &files, error))
             return EXIT_USAGE;
     ExitCode worst = EXIT_HELD;
     EACH (const String, file, &files) {

@@ -58,6 +58,13 @@ static void code_migration(const Codec *outer, Receipt *receipt) {
     codec_optional(&codec, "command", &receipt->command);
     CODEC_LIST(&codec, "steps", &task->arm.steps, Step, code_step);
     CODEC_LIST(&codec, "down", &task->arm.down, Step, code_step);
+    if (receipt->other_sqlite || json_object_get(codec.object, "other")) {
+        Codec other = codec_object(&codec, "other");
+        codec_text(&other, "sqlite", &receipt->other_sqlite);
+        codec_text(&other, "name", &task->other_name);
+        codec_text(&other, "against", &task->arm_name);
+        CODEC_LIST(&other, "steps", &receipt->other_steps, Step, code_step);
+    }
 }
 
 static void code_assumption(const Codec *codec, Assumption *assumption) {
@@ -138,6 +145,10 @@ const char *receipt_make(Arena *arena, const SearchTask *task, const Finding *fi
     db_close(db);
     if (!receipt.schema)
         return NULL;
+    if (task->other) {
+        receipt.other_sqlite = sqlite_version(task->other->driver->sqlite);
+        receipt.other_steps = task->other->steps;
+    }
     receipt.task.rules = (RuleList){0};
     EACH (const Rule, rule, &task->rules)
         if (finding->kind == KIND_PROMISE_BROKEN && string_equal(rule->name, finding->subject))

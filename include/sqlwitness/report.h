@@ -186,6 +186,8 @@ typedef struct {
     Driver driver;   /* without a library or extensions */
     Finding finding; /* its identity, line, promise and witness */
     const char *sqlite, *schema, *approval;
+    const char *other_sqlite; /* of a second arm, or NULL */
+    StepList other_steps;
     /* What the run needed. A receipt is untrusted: never run or load these. */
     const char *command;
     StringList extensions;

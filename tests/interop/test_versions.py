@@ -49,7 +49,7 @@ DROP TABLE old_users;
     assert [versions_of(each) for each in dangling] == [VERSIONS[1:]]
 
 
-def test_it_finds_that_3_53_writes_more_digits_of_a_real(matrix):
+def test_it_finds_that_3_53_writes_more_digits_of_a_real(matrix, run, tmp_path):
     prices = "CREATE TABLE prices (id INTEGER PRIMARY KEY, amount REAL NOT NULL);"
     labels = """\
 ALTER TABLE prices ADD COLUMN label TEXT;
@@ -59,6 +59,12 @@ UPDATE prices SET label = CAST(amount AS TEXT);
     assert (finding["kind"], finding["witness"]["rows"]) == ("results-differ", 1)
     assert "3.52.0" in finding["headline"] + finding["cause"]
     assert "3.53.4" in finding["headline"] + finding["cause"]
+
+    (tmp_path / "receipt.json").write_text(finding["receipt"])
+    assert run("replay", "receipt.json").code == 3
+    for version in "3.52.0", "3.53.4":
+        (tmp_path / version).symlink_to(tools.sqlite(version).parents[1])
+    assert run("replay", "receipt.json", env={"SQLWITNESS_SQLITE_DIR": tmp_path}).code == 0
 
 
 def test_syntax_that_an_old_version_lacks_is_named_as_such(matrix):
