@@ -127,6 +127,9 @@ static bool fit_after(const Plan *plan, const Version *version, Rule *rule) {
 static bool add_rule(const Plan *plan, const Version *version, AssumptionList assumptions) {
     Rule rule = version->promise->rule;
     rule.assumptions = assumptions;
+    if (rule.kind == RULE_OPERATION && version->successor &&
+        version->successor->rule.kind == RULE_OPERATION)
+        rule.fallback_form = version->successor->rule.operations.items[0].forms[FORM_NEW];
     EACH (const Assumption, assumption, version->merged ? &plan->merged_common : &plan->common)
         PUSH(plan->arena, &rule.assumptions, *assumption);
     rule.standing = version->merged && !version->named && !version->promise->migration;
@@ -185,6 +188,9 @@ static bool in_scope(const Plan *plan, const Promise *promise, const PromiseAppr
 /* Among several databases, a promise belongs to those on which it compiles. */
 static bool concerns(const Plan *plan, const Promise *promise) {
     const Rule *rule = &promise->rule;
+    if (rule->operations.count)
+        return operations_concern(plan->arena, rule, plan->ends.before) ||
+               (plan->ends.after && operations_concern(plan->arena, rule, plan->ends.after));
     const char *sql =
         rule->after ? rule->after : assumption_query(plan->arena, rule->assumptions.items);
     return compiles(plan, BEFORE, promise, sql, NULL) ||

@@ -130,7 +130,9 @@ static void show(const Desk *desk, const Promise *promise) {
     Arena *arena = desk->arena;
     cli_print("%s%s%s\n", promise->name, promise->sentence ? ": " : "",
               promise->sentence ? promise->sentence : "");
-    if (promise->rule.after)
+    if (rule_is_drill(&promise->rule))
+        show_sql("As it is written:", promise->text);
+    else if (promise->rule.after)
         show_rule(&promise->rule);
     if (promise->migration)
         cli_print("\nScope: `%s` only, as it is now.\n", promise->migration);

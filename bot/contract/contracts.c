@@ -74,11 +74,12 @@ static bool is_foreign(const Shelf *shelf, const TreeFile *file, const FamilyLis
     const Yaml *root = yaml_parse(scratch, file->path, file->bytes, file->size, &ignored);
     const StringList marks = words_of(scratch, shelf->marks);
     bool ours = root && root->kind == YAML_EMPTY;
-    RuleKind kind;
+    const StringList rules = words_of(scratch, RULE_KEYS);
     if (root) {
         EACH (const Yaml, node, &root->children)
-            ours |= node->key && (nearest(node->key, &marks) || rule_kind_parse(node->key, &kind) ||
-                                  family_find(families, node->key));
+            ours |=
+                node->key && (nearest(node->key, &marks) || strings_contain(&rules, node->key) ||
+                              family_find(families, node->key));
     } else {
         EACH (const String, mark, &marks)
             ours |= string_starts(text_without_mark(file->bytes), *mark) ||

@@ -1,4 +1,5 @@
 /* Families: reading a template, and filling it in. docs/promises.md has the notation. */
+#include "drill.h"
 #include "private.h"
 
 #include "sqlwitness/digest.h"
@@ -234,7 +235,7 @@ bool family_add(Arena *arena, FamilyList *families, const TreeFile *file, bool b
     Family family = {.name = contract_name(arena, file->path),
                      .path = builtin ? NULL : file->path,
                      .digest = builtin ? NULL : digest_text(arena, file->bytes)};
-    const StringList reserved = words_of(arena, PROMISE_KEYS);
+    const StringList reserved = words_of(arena, PROMISE_KEYS " " DRILL_KEYS);
     if (family_find(families, family.name) || strings_contain(&reserved, family.name))
         return fail_at(error, file->path, 0, "the name `%s` is taken; rename the file",
                        family.name);

@@ -1,4 +1,5 @@
 /* A promise's file: one sentence and one rule, with its assumptions, hints and owners. */
+#include "drill.h"
 #include "private.h"
 
 #include "sqlwitness/digest.h"
@@ -7,17 +8,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const RULE_NAMES[] = {[RULE_SAME] = "same",
-                                         [RULE_KEEPS] = "keeps",
-                                         [RULE_NEVER] = "never",
-                                         [RULE_REJECTS] = "rejects"};
+static const char *const RULE_NAMES[] = {
+    [RULE_SAME] = "same",           [RULE_KEEPS] = "keeps",           [RULE_NEVER] = "never",
+    [RULE_REJECTS] = "rejects",     [RULE_OPERATION] = "operation",   [RULE_VERSION] = "version",
+    [RULE_RESUMABLE] = "resumable", [RULE_REVERSIBLE] = "reversible", [RULE_LOCK] = "lock"};
 
 const char *rule_kind_name(RuleKind kind) {
     return RULE_NAMES[kind];
 }
 
 bool rule_kind_parse(const char *name, RuleKind *kind) {
-    for (RuleKind each = RULE_SAME; each <= RULE_REJECTS; each++)
+    for (RuleKind each = RULE_SAME; each <= RULE_LOCK; each++)
         if (string_equal(RULE_NAMES[each], name)) {
             *kind = each;
             return true;
@@ -52,6 +53,8 @@ static bool check_verb(const Yaml *node, const char *sql, RuleKind kind, Error *
 
 bool rule_parse(Arena *arena, const Yaml *node, Rule *rule, Error *error) {
     rule_kind_parse(node->key, &rule->kind);
+    if (rule_is_drill(rule))
+        return drill_parse(arena, node, rule, error);
     const bool compares = rule->kind == RULE_SAME || rule->kind == RULE_KEEPS;
     const Yaml *first = node;
     const Yaml *last = node;
@@ -106,11 +109,10 @@ const char *hint_query(Arena *arena, const ValueHint *hint) {
 }
 
 StringList promise_queries(Arena *arena, const Promise *promise) {
-    StringList queries = {0};
-    if (promise->rule.before)
-        PUSH(arena, &queries, promise->rule.before);
-    if (promise->rule.after)
-        PUSH(arena, &queries, promise->rule.after);
+    StringList queries = rule_statements(arena, &promise->rule, FORM_OLD);
+    const StringList later = rule_statements(arena, &promise->rule, FORM_NEW);
+    EACH (const String, sql, &later)
+        PUSH(arena, &queries, *sql);
     EACH (const Assumption, assumption, &promise->rule.assumptions)
         PUSH(arena, &queries, assumption_query(arena, assumption));
     EACH (const ValueHint, hint, &promise->hints)
@@ -196,7 +198,7 @@ static bool read_owners(Arena *arena, const Yaml *root, StringList *owners, Erro
 
 static bool check_keys(Arena *arena, const FamilyList *families, const Yaml *root, Error *error) {
     Text known = {.arena = arena};
-    text_add(&known, PROMISE_KEYS);
+    text_add(&known, PROMISE_KEYS " " DRILL_KEYS);
     EACH (const Family, family, families)
         text_format(&known, " %s", family->name);
     return format_check(root, error) && yaml_check_keys(root, text_string(&known), error) &&

@@ -196,6 +196,7 @@ def test_the_contracts_of_other_tools_are_left_alone(repo):
     others = {
         "contracts/openapi.yml": "openapi: 3.1.0\ninfo: {title: Billing}\n",
         "contracts/stubs.yaml": "name: one\n---\nname: two\n",
+        "contracts/data.yml": "version: 1\nname: billing\n",
         "contracts/Token.sol": "contract Token {}",
     }
     repo.write({**others, NEXT: HARMLESS})

@@ -216,3 +216,12 @@ def test_the_json_schema_and_the_manual_describe_every_parameter(editor):
         assert set(editor.schema["$defs"][path.stem]["properties"]) == set(parameters)
         row = next(line for line in manual.splitlines() if line.startswith(f"| `{path.stem}` |"))
         assert all(f"`{name}`" in row for name in parameters if name not in ("table", "where"))
+
+
+def test_the_promises_in_the_manual_fit_the_json_schema(editor):
+    manual = (ROOT / "docs" / "promises.md").read_text()
+    examples = [block.split("```")[0] for block in manual.split("```yaml\n")[1:]]
+    promises = [yaml.safe_load(text) for text in examples if not text.startswith("summary")]
+    assert len(promises) == 4
+    for each in promises:
+        editor.validate(each)
