@@ -38,10 +38,14 @@ static bool is_copied(const Place *place) {
     return place->exact && place->origin->kind == FLOW_COPIED;
 }
 
-/* The primary key where it lasts, and otherwise every column that does. */
+/* The primary key where it lasts, and otherwise every column that does. Among the rows of another
+ * table, a key proves nothing. */
 static IndexList key_of(Arena *arena, const Route *route, bool *unique) {
     IndexList key = {0};
-    *unique = route->table->primary_key.count > 0;
+    const LiveTable *live = route->successor ? route->successor->live : NULL;
+    *unique = live && route->table->primary_key.count > 0 &&
+              (live->sources.count <= 1 || live->base_table == route->index ||
+               name_equal(live->name, route->table->name));
     EACH (const size_t, c, &route->table->primary_key)
         *unique &= route->places[*c].exact;
     if (*unique)
@@ -262,35 +266,66 @@ static void count_changed(const Count *count, size_t c, const char *subject) {
             string_format(census->arena, "changes %s in", as_code(census->arena, subject)), source);
 }
 
+/* How many distinct inputs the successor's conversions of a column merge, or turn into NULL. */
+static uint64_t count_merged(const Count *count, size_t c, const IndexList *results) {
+    Arena *arena = count->census->arena;
+    const Home *home = count->route->successor;
+    /* With a second term, NULL has a digest too. */
+    StringList inputs = {0};
+    StringList outputs = {0};
+    StringList nulls = {0};
+    PUSH(arena, &inputs, "0");
+    PUSH(arena, &outputs, "0");
+    EACH (const size_t, to, results) {
+        const char *name = home->live->columns.items[*to].name;
+        PUSH(arena, &outputs, cell_digest(arena, name));
+        PUSH(arena, &nulls, string_format(arena, "%s IS NULL", sql_name(arena, name)));
+    }
+    EACH (const Link, link, &home->links)
+        if (indexes_contain(results, link->to) &&
+            (link->origin->column == c || !route_is_surrogate(count->route, link->origin->column)))
+            names_add(arena, &inputs, string_format(arena, "c%zu", link->origin->column));
+    return census_number(
+        count->census,
+        "SELECT max(o.kinds - n.kinds, n.nulls - o.nulls) FROM "
+        "(SELECT count(DISTINCT %s) AS kinds, sum(c%zu IS NULL) AS nulls FROM sqlwitness_old_%zu) "
+        "o, "
+        "(SELECT count(DISTINCT %s) AS kinds, total(%s) | 0 AS nulls FROM main.%s) n",
+        digest_call(arena, DIGEST_EXACT, &inputs), c, count->route->index,
+        digest_call(arena, DIGEST_EXACT, &outputs), strings_join(arena, &nulls, " AND "),
+        sql_name(arena, home->live->name));
+}
+
 static void count_dropped(const Count *count, size_t c, const char *subject) {
-    Census *census = count->census;
-    Arena *arena = census->arena;
-    const char *shown = as_code(arena, subject);
+    Arena *arena = count->census->arena;
+    const Route *route = count->route;
     Text source = {.arena = arena};
-    text_format(&source, "FROM sqlwitness_old_%zu WHERE c%zu NOT NULL", count->route->index, c);
-    const char *conversions = NULL;
-    EACH (const Home, home, &count->route->homes) {
-        const char *table = sql_name(arena, home->live->name);
-        StringList converted = {0};
+    IndexList results = {0};
+    bool elusive = false; /* it was converted into rows that nothing ties to its own */
+    text_format(&source, "FROM sqlwitness_old_%zu WHERE c%zu NOT NULL", route->index, c);
+    EACH (const Home, home, &route->homes) {
+        const Trace trace = trace_of(arena, route, home);
+        elusive |= indexes_contain(&home->filters, c) && home != route->successor;
         EACH (const Link, link, &home->links) {
-            const char *cell = cell_digest(arena, home->live->columns.items[link->to].name);
-            if (link->origin->column == c && link_is_exact(link))
-                text_format(&source, " AND c%zu NOT IN (SELECT %s FROM main.%s WHERE %s NOT NULL)",
-                            c, cell, table, cell);
-            else if (link->origin->column == c)
-                PUSH(arena, &converted, cell);
+            if (link->origin->column != c)
+                continue;
+            if (link->origin->kind == FLOW_COPIED && trace.old)
+                text_format(&source, " AND %s NOT IN (SELECT %s FROM main.%s)", trace.old,
+                            trace.new, sql_name(arena, home->live->name));
+            else if (home == route->successor)
+                indexes_add(arena, &results, link->to);
+            else
+                elusive = true;
         }
-        if (converted.count)
-            conversions = string_format(arena, "SELECT count(DISTINCT %s) FROM main.%s",
-                                        digest_call(arena, DIGEST_EXACT, &converted), table);
     }
     const char *rows = text_string(&source);
-    if (conversions)
-        add(count, KIND_DATA_DROPPED, subject,
-            census_number(census, "SELECT count(DISTINCT c%zu) - (%s) %s", c, conversions, rows),
-            string_format(arena, "merges distinct values of %s in at least", shown), NULL);
-    else
-        add(count, KIND_DATA_DROPPED, subject, census_number(census, "SELECT count(*) %s", rows),
+    const uint64_t uncopied = census_number(count->census, "SELECT count(*) %s", rows);
+    const char *shown = as_code(arena, subject);
+    if (uncopied && results.count)
+        add(count, KIND_DATA_DROPPED, subject, count_merged(count, c, &results),
+            string_format(arena, "merges or nulls values of %s in at least", shown), NULL);
+    else if (!uncopied || !elusive)
+        add(count, KIND_DATA_DROPPED, subject, uncopied,
             string_format(arena, "drops a value of %s in", shown), rows);
 }
 
