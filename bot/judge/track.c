@@ -282,7 +282,7 @@ static bool merges_twins(const Route *route) {
 static void pair_twins(const Route *route, Track *track) {
     for (size_t row = 0; row < track->before->count; row++)
         for (size_t i = 0; track->fates[row] == FATE_GONE && i < track->after->count; i++)
-            if (untouched(route, rows_at(track->before, row), rows_at(track->after, i))) {
+            if ((route->successor->live->totalled ? row_kept : untouched)(route, rows_at(track->before, row), rows_at(track->after, i))) {
                 track->match[row] = i;
                 track->fates[row] = FATE_KEPT;
             }

@@ -84,6 +84,7 @@ static void feed_table(const Tracer *tracer, LiveTable *table, const Pending *pe
         origins_merge(tracer->arena, &table->filters, *filter);
     table->distinct |=
         span_has(shape->source, "GROUP") || token_is(shape->source.begin + 1, "DISTINCT");
+    table->totalled |= span_has(shape->source, "GROUP") && span_has(shape->source, "sum total group_concat json_group_array");
     table->guarded |= span_has(shape->source, "EXCEPT") ||
                       (span_has(shape->source, "NOT") && span_mentions(shape->source, table->name));
 }

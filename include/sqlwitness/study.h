@@ -52,6 +52,7 @@ typedef struct {
     size_t emptied_at;  /* a DELETE without WHERE, or NONE */
     size_t deleted_at;  /* where it stands for deleted rows: that DELETE. Otherwise NONE */
     bool distinct;      /* a feed groups its rows */
+    bool totalled; /* and adds them up, or lists them */
     bool guarded;       /* a feed leaves out rows that exist already */
     bool written_by_trigger;
 } LiveTable;

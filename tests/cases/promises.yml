@@ -84,3 +84,93 @@
   promise: {rejects: "UPDATE prices SET cents = 0"}
   finds: {"promise-broken:rule": 1}
   fix: {"NOT NULL": "NOT NULL CHECK (cents > 0)"}
+- name: offset-cut-from-a-time
+  schema: CREATE TABLE calls (id INTEGER PRIMARY KEY, at TEXT NOT NULL);
+  migration: UPDATE calls SET at = replace(substr(at, 1, 19), 'T', ' ');
+  promise:
+    same: {before: "SELECT id, strftime('%s', at) FROM calls"}
+    assume: [{table: calls, where: "at GLOB '????-??-??T??:??:??*' AND datetime(at) NOT NULL"}]
+  finds: {"promise-broken:rule": 1}
+  fix: {"replace(substr(at, 1, 19), 'T', ' ')": "datetime(at)"}
+- name: day-and-month-swapped
+  schema: CREATE TABLE births (id INTEGER PRIMARY KEY, day TEXT NOT NULL);
+  migration: UPDATE births SET day = substr(day, 7) || '-' || substr(day, 1, 2) || '-' || substr(day, 4, 2);
+  promise:
+    never: SELECT id FROM births WHERE date(day) IS NULL
+    assume: [{table: births, where: "day LIKE '__/__/____' AND date(substr(day, 7) || '-' || substr(day, 4, 2) || '-' || substr(day, 1, 2)) NOT NULL"}]
+  finds: {"promise-broken:rule": 1}
+  fix: {"1, 2) || '-' || substr(day, 4, 2)": "4, 2) || '-' || substr(day, 1, 2)"}
+- name: newest-by-id-is-not-newest-by-date
+  schema: |
+    CREATE TABLE items (id INTEGER PRIMARY KEY);
+    CREATE TABLE prices (id INTEGER PRIMARY KEY, item INTEGER NOT NULL REFERENCES items, since DATE NOT NULL, cents INTEGER NOT NULL, UNIQUE (item, since));
+  migration: |
+    ALTER TABLE items ADD COLUMN cents INTEGER;
+    UPDATE items SET cents = (SELECT cents FROM prices WHERE item = items.id ORDER BY id DESC LIMIT 1);
+  promise:
+    keeps: {before: "SELECT item, cents FROM (SELECT item, cents, max(since) FROM prices GROUP BY item)", after: "SELECT id, cents FROM items"}
+  finds: {"promise-broken:rule": 3}
+  fix: {ORDER BY id: ORDER BY since}
+- name: subquery-captures-the-inner-column
+  schema: |
+    CREATE TABLE teams (id INTEGER PRIMARY KEY, region TEXT NOT NULL);
+    CREATE TABLE staff (id INTEGER PRIMARY KEY, team INTEGER NOT NULL REFERENCES teams);
+  migration: |
+    ALTER TABLE teams ADD COLUMN size INTEGER;
+    UPDATE teams SET size = (SELECT count(*) FROM staff WHERE team = id);
+  promise: {keeps: {before: "SELECT team, count(*) FROM staff GROUP BY team", after: "SELECT id, size FROM teams"}}
+  finds: {"promise-broken:rule": 2}
+  fix: {"team = id": "team = teams.id"}
+- name: between-misses-the-last-day
+  schema: CREATE TABLE sales (id INTEGER PRIMARY KEY, at DATETIME NOT NULL);
+  migration: |
+    ALTER TABLE sales ADD COLUMN year INTEGER;
+    UPDATE sales SET year = 2019 WHERE at BETWEEN '2019-01-01' AND '2019-12-31';
+  promise:
+    never: SELECT id FROM sales WHERE strftime('%Y', at) = '2019' AND year IS NULL
+  finds: {"promise-broken:rule": 1}
+  fix: {"at BETWEEN": "date(at) BETWEEN"}
+- name: list-joined-with-its-own-separator
+  schema: CREATE TABLE tags (post INTEGER NOT NULL, tag TEXT NOT NULL CHECK (tag <> ''), PRIMARY KEY (post, tag));
+  migration: CREATE TABLE lists AS SELECT post, group_concat(tag) AS tags FROM tags GROUP BY post;
+  promise:
+    same: {before: "SELECT post, count(*) FROM tags GROUP BY post", after: "SELECT post, 1 + length(tags) - length(replace(tags, ',', '')) FROM lists"}
+  finds: {"promise-broken:rule": 1}
+- name: patch-removes-null-members
+  schema: CREATE TABLE forms (id INTEGER PRIMARY KEY, answers TEXT NOT NULL DEFAULT '{}');
+  migration: UPDATE forms SET answers = json_patch('{"version":2}', answers);
+  promise: {keeps: {before: "SELECT forms.id, key FROM forms, json_each(answers)"}}
+  finds: {"promise-broken:rule": 1}
+  fix: {"json_patch('{\"version\":2}', answers)": "json_insert(answers, '$.version', 2)"}
+- name: or-binds-looser-than-and
+  schema: CREATE TABLE mails (id INTEGER PRIMARY KEY, box TEXT NOT NULL, starred BOOLEAN NOT NULL, age INTEGER NOT NULL);
+  migration: DELETE FROM mails WHERE box = 'spam' OR box = 'trash' AND NOT starred AND age > 30;
+  promise: {keeps: {before: "SELECT id FROM mails WHERE starred"}}
+  finds: {"promise-broken:rule": 1}
+  fix: {"box = 'spam' OR box = 'trash'": "box IN ('spam', 'trash')"}
+- name: children-of-merged-parents-collide
+  schema: |
+    CREATE TABLE tags (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+    CREATE TABLE posts (id INTEGER PRIMARY KEY);
+    CREATE TABLE tagged (post INTEGER NOT NULL REFERENCES posts, tag INTEGER NOT NULL REFERENCES tags, PRIMARY KEY (post, tag));
+  migration: |
+    UPDATE tagged SET tag = (SELECT min(b.id) FROM tags a JOIN tags b ON lower(b.name) = lower(a.name) WHERE a.id = tagged.tag);
+  finds: {"migration-fails:tagged": 5}
+  fix: {UPDATE: UPDATE OR IGNORE}
+- name: three-duplicates-where-two-were-expected
+  schema: CREATE TABLE pages (id INTEGER PRIMARY KEY, slug TEXT NOT NULL);
+  migration: |
+    UPDATE pages SET slug = slug || '-copy' WHERE id NOT IN (SELECT min(id) FROM pages GROUP BY slug);
+    CREATE UNIQUE INDEX pages_slug ON pages (slug);
+  finds: {"migration-fails:pages.slug": 3}
+- name: suffix-collides-with-an-existing-name
+  schema: CREATE TABLE pages (id INTEGER PRIMARY KEY, slug TEXT NOT NULL);
+  migration: |
+    UPDATE pages SET slug = slug || '-' || id WHERE id NOT IN (SELECT min(id) FROM pages GROUP BY slug);
+    CREATE UNIQUE INDEX pages_slug ON pages (slug);
+  finds: {"migration-fails:pages.slug": 3}
+- name: renamed-key-is-taken
+  schema: CREATE TABLE prefs (who INTEGER NOT NULL, key TEXT NOT NULL, value TEXT, PRIMARY KEY (who, key));
+  migration: UPDATE prefs SET key = 'dark_mode' WHERE key = 'darkMode';
+  finds: {"migration-fails:prefs": 2}
+  fix: {UPDATE: UPDATE OR IGNORE}

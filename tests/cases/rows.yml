@@ -190,3 +190,49 @@
     CREATE TABLE a (id TEXT NOT NULL PRIMARY KEY, made TEXT NOT NULL);
     INSERT INTO a SELECT * FROM apps; DROP TABLE apps; ALTER TABLE a RENAME TO apps;
   finds: {"rows-lost:codes": 2, "migration-fails:codes": 1, "migration-fails:codes.made": 1, "migration-fails:apps.made": 1}
+- name: duplicates-summed-into-one
+  schema: CREATE TABLE basket (id INTEGER PRIMARY KEY, who INTEGER NOT NULL, sku TEXT NOT NULL, count INTEGER NOT NULL CHECK (count BETWEEN 1 AND 99));
+  migration: |
+    CREATE TABLE b (id INTEGER PRIMARY KEY, who INTEGER NOT NULL, sku TEXT NOT NULL, count INTEGER NOT NULL, UNIQUE (who, sku));
+    INSERT INTO b SELECT min(id), who, sku, count FROM basket GROUP BY who, sku;
+    DROP TABLE basket; ALTER TABLE b RENAME TO basket;
+  finds: {"rows-lost:basket": 2}
+  fix: {"sku, count FROM": "sku, sum(count) FROM"}
+- name: empty-list-drops-its-row
+  schema: CREATE TABLE posts (id INTEGER PRIMARY KEY, tags TEXT NOT NULL DEFAULT '[]');
+  migration: |
+    CREATE TABLE p (id INTEGER PRIMARY KEY, tags TEXT NOT NULL, first TEXT);
+    INSERT INTO p SELECT posts.id, tags, min(value) FROM posts, json_each(tags) GROUP BY posts.id;
+    DROP TABLE posts; ALTER TABLE p RENAME TO posts;
+  finds: {"rows-lost:posts": 1}
+  fix: {"posts, json_each": "posts LEFT JOIN json_each"}
+- name: misfits-go-to-quarantine
+  schema: CREATE TABLE readings (id INTEGER PRIMARY KEY, value REAL, unit TEXT NOT NULL);
+  migration: |
+    CREATE TABLE quarantine AS SELECT * FROM readings WHERE value < 0;
+    CREATE TABLE r (id INTEGER PRIMARY KEY, value REAL NOT NULL CHECK (value >= 0), unit TEXT NOT NULL);
+    INSERT INTO r SELECT * FROM readings WHERE value >= 0; DROP TABLE readings; ALTER TABLE r RENAME TO readings;
+  finds: {"rows-lost:readings": 1}
+  fix: {"value < 0": "value < 0 OR value IS NULL"}
+- name: tables-merged-with-shifted-ids
+  schema: |
+    CREATE TABLE cats (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+    CREATE TABLE dogs (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+    CREATE TABLE walks (id INTEGER PRIMARY KEY, dog INTEGER NOT NULL REFERENCES dogs);
+  migration: |
+    CREATE TABLE pets (id INTEGER PRIMARY KEY, kind TEXT NOT NULL, name TEXT NOT NULL);
+    INSERT INTO pets SELECT id * 2, 'cat', name FROM cats;
+    INSERT INTO pets SELECT id * 2 + 1, 'dog', name FROM dogs;
+    CREATE TABLE w (id INTEGER PRIMARY KEY, pet INTEGER NOT NULL REFERENCES pets);
+    INSERT INTO w SELECT id, dog * 2 + 1 FROM walks;
+    DROP TABLE walks; ALTER TABLE w RENAME TO walks; DROP TABLE cats; DROP TABLE dogs;
+- name: table-split-in-two-by-columns
+  schema: CREATE TABLE orders (id INTEGER PRIMARY KEY, buyer TEXT NOT NULL, street TEXT NOT NULL, city TEXT NOT NULL, cents INTEGER);
+  migration: |
+    CREATE TABLE addresses (id INTEGER PRIMARY KEY, buyer TEXT NOT NULL, street TEXT NOT NULL, city TEXT NOT NULL);
+    INSERT INTO addresses (buyer, street, city) SELECT buyer, street, city FROM orders GROUP BY buyer;
+    CREATE TABLE purchases (id INTEGER PRIMARY KEY, address INTEGER NOT NULL REFERENCES addresses, cents INTEGER);
+    INSERT INTO purchases SELECT o.id, a.id, o.cents FROM orders o JOIN addresses a USING (buyer);
+    DROP TABLE orders;
+  finds: {"data-dropped:orders.street": 2, "data-dropped:orders.city": 2}
+  fix: {"GROUP BY buyer": "GROUP BY 1, 2, 3", "USING (buyer)": "USING (buyer, street, city)"}

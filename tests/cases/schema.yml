@@ -93,3 +93,29 @@
     INSERT INTO u (id, n) SELECT id, n FROM t; DROP TABLE t; ALTER TABLE u RENAME TO t;
     PRAGMA ignore_check_constraints = OFF;
   finds: {"unusable:t": 1}
+- name: content-table-renamed-under-its-index
+  schema: |
+    CREATE TABLE docs (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
+    CREATE VIRTUAL TABLE search USING fts5(body, content='docs', content_rowid='id');
+    CREATE TRIGGER docs_add AFTER INSERT ON docs BEGIN INSERT INTO search (rowid, body) VALUES (new.id, new.body); END;
+  migration: ALTER TABLE docs RENAME COLUMN body TO text;
+  finds: {"unusable:search": 0}
+- name: update-behind-the-back-of-an-index
+  schema: |
+    CREATE TABLE docs (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
+    CREATE VIRTUAL TABLE search USING fts5(body, content='docs', content_rowid='id');
+    CREATE TRIGGER docs_add AFTER INSERT ON docs BEGIN INSERT INTO search (rowid, body) VALUES (new.id, new.body); END;
+  migration: UPDATE docs SET body = replace(body, 'colour', 'color');
+  finds: {"unusable:search": 1}
+  fix: {"'color');": "'color'); INSERT INTO search (search) VALUES ('rebuild');"}
+- name: spatial-and-text-tables-hold-data
+  schema: |
+    CREATE VIRTUAL TABLE boxes USING rtree(id, x0, x1);
+    CREATE VIRTUAL TABLE memos USING fts5(title, body);
+  migration: |
+    CREATE VIRTUAL TABLE b USING rtree(id, x0, x1, y0, y1);
+    INSERT INTO b SELECT id, x0, x1, 0, 0 FROM boxes WHERE x1 < 22; DROP TABLE boxes; ALTER TABLE b RENAME TO boxes;
+    CREATE VIRTUAL TABLE m USING fts5(title, body, tokenize = porter);
+    INSERT INTO m (title) SELECT title FROM memos; DROP TABLE memos; ALTER TABLE m RENAME TO memos;
+  finds: {"rows-lost:boxes": 1, "values-changed:memos.body": 1}
+  fix: {" WHERE x1 < 22": "", "(title) SELECT title": "SELECT *"}

@@ -181,3 +181,57 @@
   migration: |
     CREATE TABLE e (id INTEGER PRIMARY KEY, details JSON);
     INSERT INTO e SELECT * FROM events; DROP TABLE events; ALTER TABLE e RENAME TO events;
+- name: copy-fires-a-counting-trigger
+  schema: |
+    CREATE TABLE topics (id INTEGER PRIMARY KEY, replies INTEGER NOT NULL DEFAULT 0);
+    CREATE TABLE replies (id INTEGER PRIMARY KEY, topic INTEGER NOT NULL REFERENCES topics);
+  migration: |
+    ALTER TABLE replies RENAME TO old;
+    CREATE TABLE replies (id INTEGER PRIMARY KEY, topic INTEGER NOT NULL REFERENCES topics, body TEXT);
+    CREATE TRIGGER count AFTER INSERT ON replies BEGIN UPDATE topics SET replies = replies + 1 WHERE id = new.topic; END;
+    INSERT INTO replies (id, topic) SELECT * FROM old;
+    DROP TABLE old;
+  finds: {"values-changed:topics.replies": 2}
+  line: 4
+- name: replace-resets-the-other-columns
+  schema: |
+    CREATE TABLE prefs (key TEXT NOT NULL PRIMARY KEY, value TEXT, locked BOOLEAN NOT NULL DEFAULT 0);
+  migration: REPLACE INTO prefs (key, value) SELECT key, value FROM prefs WHERE key = 'theme';
+  finds: {"values-changed:prefs.locked": 1}
+- name: stored-column-becomes-generated
+  schema: CREATE TABLE lines (id INTEGER PRIMARY KEY, count INTEGER NOT NULL, price INTEGER NOT NULL, total INTEGER NOT NULL);
+  migration: |
+    CREATE TABLE l (id INTEGER PRIMARY KEY, count INTEGER NOT NULL, price INTEGER NOT NULL, total INTEGER AS (count * price));
+    INSERT INTO l SELECT id, count, price FROM lines; DROP TABLE lines; ALTER TABLE l RENAME TO lines;
+  finds: {"values-changed:lines.total": 1}
+- name: checked-column-becomes-generated
+  schema: |
+    CREATE TABLE docs (id INTEGER PRIMARY KEY, body TEXT NOT NULL CHECK (json_valid(body)), kind TEXT NOT NULL, size INTEGER NOT NULL,
+      CHECK (kind IS body ->> 'kind' AND size IS body ->> 'size'));
+  migration: |
+    CREATE TABLE d (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
+    INSERT INTO d SELECT id, body FROM docs; DROP TABLE docs; ALTER TABLE d RENAME TO docs;
+  promise:
+    never: SELECT 1 FROM docs WHERE body ->> 'kind' IS NULL
+    assume: [{table: docs, where: "json_type(body, '$.kind') = 'text' AND json_type(body, '$.size') = 'integer'"}]
+- name: fraction-cut-on-the-way-to-a-new-column
+  schema: CREATE TABLE fares (id INTEGER PRIMARY KEY, price DECIMAL(6, 2) NOT NULL CHECK (price BETWEEN 0 AND 9999));
+  migration: |
+    CREATE TABLE f (id INTEGER PRIMARY KEY, cents INTEGER NOT NULL);
+    INSERT INTO f SELECT id, CAST(price AS INTEGER) * 100 FROM fares; DROP TABLE fares; ALTER TABLE f RENAME TO fares;
+  finds: {"data-dropped:fares.price": 2}
+  fix: {"CAST(price AS INTEGER) * 100": "round(price * 100)"}
+- name: name-split-in-two
+  schema: CREATE TABLE people (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+  migration: |
+    ALTER TABLE people ADD COLUMN first TEXT; ALTER TABLE people ADD COLUMN rest TEXT;
+    UPDATE people SET first = substr(name, 1, instr(name, ' ') - 1), rest = substr(name, instr(name, ' ') + 1) WHERE instr(name, ' ');
+    ALTER TABLE people DROP COLUMN name;
+  finds: {"data-dropped:people.name": 1}
+  fix: {"ALTER TABLE people DROP": "UPDATE people SET first = name WHERE first IS NULL; ALTER TABLE people DROP"}
+- name: columns-packed-into-json
+  schema: CREATE TABLE alerts (id INTEGER PRIMARY KEY, email TEXT, every INTEGER, muted BOOLEAN NOT NULL);
+  migration: |
+    ALTER TABLE alerts ADD COLUMN options TEXT;
+    UPDATE alerts SET options = json_object('email', email, 'every', every, 'muted', muted);
+    ALTER TABLE alerts DROP COLUMN email; ALTER TABLE alerts DROP COLUMN every; ALTER TABLE alerts DROP COLUMN muted;
