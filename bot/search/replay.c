@@ -23,16 +23,19 @@ static void add_test(Text *text, const Finding *finding) {
     const SqlStatementList probe = sql_split(arena, finding->probe ? finding->probe : "", 1);
     if (!probe.count)
         return;
-    const Span tokens = sql_tokens(arena, probe.items[0].sql);
+    const char *test = probe.items[probe.count - 1].sql;
+    const Span tokens = sql_tokens(arena, test);
     text_add(text, "\n-- The test\n");
+    for (size_t i = 0; i + 1 < probe.count; i++)
+        add_statements(text, probe.items[i].sql);
     if (finding->probe_rejects) {
         text_add(text, "PRAGMA foreign_keys = ON;\n");
-        add_statements(text, probe.items[0].sql);
+        add_statements(text, test);
         add_verdict(text, finding, "");
     } else if (token_in(tokens.begin, "SELECT WITH VALUES")) {
-        add_verdict(text, finding, string_format(arena, " FROM (\n%s\n)", probe.items[0].sql));
+        add_verdict(text, finding, string_format(arena, " FROM (\n%s\n)", test));
     } else {
-        add_statements(text, probe.items[0].sql);
+        add_statements(text, test);
     }
 }
 

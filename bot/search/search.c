@@ -1,6 +1,6 @@
 /* The passes of a search. Promises with different assumptions have different legal databases, so
  * each set of assumptions gets a pass, and so do databases with orphans. */
-#include "hunt.h"
+#include "volume.h"
 
 void search_add_gap(Search *search, const char *message, const char *remedy) {
     Finding place = {0};
@@ -210,7 +210,7 @@ bool search_run(Arena *arena, const SearchTask *task, SearchResult *result, Erro
         search.slice = slice_cut(arena, task, search.study, search.other);
         ran = (!task->arm.executor || task->other || search.study->failed ||
                trace_executor(&search, error)) &&
-              run_passes(&search, error);
+              run_passes(&search, error) && volume_judge(&search, error);
     }
     study_close(search.study);
     study_close(other);

@@ -1,5 +1,7 @@
 #include "slice.h"
 
+#include "sqlwitness/drill.h"
+
 #include <string.h>
 
 typedef struct {
@@ -129,11 +131,17 @@ static void want_tables(Cutter *cutter, const SearchTask *task) {
         cutter->slice.keen[t] |= study->arm->executor || is_relied_on(cutter, t);
     }
     EACH (const Rule, rule, &task->rules)
-        if (!rule_is_unaffected(cutter->arena, study, rule)) {
-            want_read(cutter, rule->before, false);
-            want_read(cutter, rule->after, true);
-            want_read(cutter, rule->fallback_after, true);
+        for (FormSide side = FORM_OLD;
+             side < FORM_COUNT && !rule_is_unaffected(cutter->arena, study, rule); side++) {
+            const StringList queries = rule_queries(cutter->arena, study, rule, side);
+            EACH (const String, query, &queries)
+                want_read(cutter, *query, side == FORM_NEW);
         }
+    const IndexList undone = rollback_tables(cutter->arena, study);
+    EACH (const size_t, t, &undone)
+        cutter->slice.wanted[*t] = true;
+    EACH (const Step, step, &study->arm->down)
+        include_mentioned(cutter, sql_tokens(cutter->arena, step->sql));
     /* A new full-text index must cover the rows that its table has already. */
     EACH (const SchemaObject, object, &study->after.objects) {
         const Table *index =
@@ -190,7 +198,7 @@ static void close_over(Cutter *cutter) {
 /* An index that constrains nothing, on a table that no statement reads or names. */
 static bool is_idle_index(const Cutter *cutter, const SchemaObject *object) {
     if (object->kind != OBJECT_INDEX || string_starts(object->sql, "CREATE UNIQUE") ||
-        strchr(object->sql, '(') != strrchr(object->sql, '('))
+        cutter->study->arm->down.count || strchr(object->sql, '(') != strrchr(object->sql, '('))
         return false;
     EACH (const Statement, statement, &cutter->study->statements)
         if (span_mentions(statement->shape.all, object->name))

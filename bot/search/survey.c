@@ -1,5 +1,7 @@
 #include "plot.h"
 
+#include "sqlwitness/drill.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -193,10 +195,12 @@ static void read_deploy(Farm *farm, const Brief *brief) {
     EACH (const LiveTableRef, live, &study->tables)
         for (size_t to = 0; !study->failed && (*live)->name && to < (*live)->columns.count; to++)
             read_destination(farm, *live, to);
-    EACH (const Rule, rule, &brief->rules) {
-        read_query(farm, rule->before, false);
-        read_query(farm, rule->after, true);
-    }
+    EACH (const Rule, rule, &brief->rules)
+        for (FormSide side = FORM_OLD; side < FORM_COUNT; side++) {
+            const StringList queries = rule_queries(farm->arena, study, rule, side);
+            EACH (const String, query, &queries)
+                read_query(farm, *query, side == FORM_NEW);
+        }
 }
 
 static bool is_allowed(const Farm *farm, const Plot *plot, const Field *field, Value *row,
