@@ -162,6 +162,11 @@ static bool is_typo(const Gate *gate, Arena *arena, Selector selector) {
         return false;
     if (selector.kind == KIND_PROMISE_BROKEN)
         return !gate_standing(gate, subject);
+    if (selector.kind == KIND_RESULTS_DIFFER) {
+        subject = difference_subject(subject);
+        if (!subject || string_equal(subject, "outcome") || string_starts(subject, "sqlite_"))
+            return !subject;
+    }
     const char *dot = strchr(subject, '.');
     return !is_mentioned(gate, subject) && !gate_migration(gate, subject) &&
            !(dot && is_mentioned(gate, dot + 1) &&
@@ -206,6 +211,9 @@ static bool review_ruling(const Gate *gate, Arena *arena, const Ruling *ruling, 
                 return fail_at(error, decision->path, decision->line,
                                "`%s` accepts nothing, because there is no `%s`%s", text,
                                selector->subject, hint);
+            /* `audit` and `compare` find differences that a check does not look for. */
+            if (selector->kind == KIND_RESULTS_DIFFER)
+                continue;
             notice.kind = "decision-unused";
             notice.message = sentence_ended(
                 arena, string_format(arena, "The decision to accept `%s` matches nothing%s", text,

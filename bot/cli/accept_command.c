@@ -70,7 +70,10 @@ static bool add_selector(const Desk *desk, const Report *report, const char *typ
     StringList found = {0};
     if (is_unchecked(report, decision->migration))
         PUSH(arena, &found, selector_text(arena, (Selector){.kind = KIND_COUNT}));
-    bool matches = !selector.subject && found.count;
+    /* Which differences there are depends on what `compare` is given. */
+    bool matches = selector.kind == KIND_RESULTS_DIFFER
+                       ? difference_subject(selector.subject) != NULL
+                       : !selector.subject && found.count;
     EACH (const ReportFinding, entry, &report->findings) {
         const Selector own = {entry->finding.kind, entry->finding.subject};
         if (!string_equal(entry->finding.migration, decision->migration))

@@ -47,6 +47,14 @@ const char *selector_text(Arena *arena, Selector selector) {
                          plain ? selector.subject : sql_name(arena, selector.subject));
 }
 
+const char *difference_subject(const char *subject) {
+    static const char *const PREFIXES[] = {"changed:", "added:", "removed:"};
+    for (size_t i = 0; i < COUNT_OF(PREFIXES); i++)
+        if (string_starts(subject, PREFIXES[i]) && subject[strlen(PREFIXES[i])])
+            return subject + strlen(PREFIXES[i]);
+    return NULL;
+}
+
 bool selector_equal(Selector left, Selector right) {
     if (left.kind != right.kind)
         return false;

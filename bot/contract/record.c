@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_SLUG = 60 };
-
 const char *contract_name(Arena *arena, const char *path) {
     const char *name = path_name(path);
     const char *dot = strrchr(name, '.');

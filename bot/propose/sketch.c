@@ -1,8 +1,10 @@
 /* From a sketch to the text of a draft that is known to compile. */
 #include "private.h"
 
+#include "sqlwitness/digest.h"
 #include "sqlwitness/display.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { STEP = 2 };
@@ -59,6 +61,15 @@ static const char *sketch_text(Arena *arena, const Sketch *sketch) {
     return text_string(&yaml);
 }
 
+/* A slug is short and ASCII, and so may be the same for two names. */
+static const char *file_name(Arena *arena, const char *name) {
+    bool whole = strlen(name) < LONGEST_SLUG;
+    for (const char *at = name; *at; at++)
+        whole &= isprint((unsigned char)*at) != 0;
+    const char *slug = file_slug(arena, name);
+    return whole ? slug : string_format(arena, "%s-%.6s", slug, digest_text(arena, name));
+}
+
 static bool fits(Arena *arena, Db *db, const Promise *promise, const char *sql, const char *what,
                  Error *error) {
     Misfit misfit;
@@ -70,7 +81,7 @@ bool sketch_finish(Arena *arena, const Subject *subject, const Sketch *sketch, P
                    Error *error) {
     const char *text = sketch_text(arena, sketch);
     const TreeFile file = {
-        .path = string_format(arena, DRAFTS "/%s.yml", file_slug(arena, sketch->name)),
+        .path = string_format(arena, DRAFTS "/%s.yml", file_name(arena, sketch->name)),
         .bytes = text,
         .size = strlen(text)};
     *proposal =

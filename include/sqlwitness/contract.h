@@ -15,7 +15,7 @@
 #define DECISIONS CONTRACTS "/decisions"
 #define REGRESSIONS CONTRACTS "/regressions"
 
-enum { CONTRACT_FORMAT = 1, MAX_CONTRACT_FILES = 5000 };
+enum { CONTRACT_FORMAT = 1, MAX_CONTRACT_FILES = 5000, LONGEST_SLUG = 60 };
 
 /* Migrations, as contracts name them */
 
@@ -171,6 +171,8 @@ typedef LIST(Selector) SelectorList;
 bool selector_parse(Arena *arena, const char *text, Selector *selector, Error *error);
 const char *selector_text(Arena *arena, Selector selector);
 bool selector_equal(Selector left, Selector right);
+/* What follows the "changed:", "added:" or "removed:" of a results-differ subject; or NULL. */
+const char *difference_subject(const char *subject);
 
 /* Accepts findings of one migration, or retires one promise. */
 typedef struct {

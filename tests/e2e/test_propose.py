@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from helpers.contracts import FIRST, HARMLESS, NEXT, approve, ship, succeed
+from helpers.contracts import FIRST, HARMLESS, NEXT, approve, merge, ship, succeed
 
 SCHEMA = """\
 CREATE TABLE users (id INTEGER PRIMARY KEY AUTOINCREMENT, email TEXT NOT NULL UNIQUE, name TEXT);
@@ -102,3 +102,11 @@ def test_it_says_why_it_cannot(repo, migration, options, message):
     result = repo.run("propose", *options)
     assert result.code == 2
     assert message in result.err
+
+
+def test_names_that_are_not_ascii_get_a_draft_each(repo):
+    tables = "".join(f"CREATE TABLE {t} (id INTEGER PRIMARY KEY AUTOINCREMENT);" for t in "猫犬")
+    repo.write({NEXT: tables})
+    merge(repo)
+    drafts = propose(repo, None, "--table", "猫", "--table", "犬")
+    assert {draft["ids"]["table"] for draft in drafts.values()} == {"猫", "犬"}

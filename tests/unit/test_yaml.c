@@ -22,13 +22,13 @@ static void assert_refused(const char *text, const char *start) {
 
 static void nodes_know_their_lines(void **state) {
     (void)state;
-    const Yaml *root = parse("\xEF\xBB\xBF# Note\r\na: 1\r\nb:\r\n  - x\r\n  - y");
+    const Yaml *root = parse("\xEF\xBB\xBF# Note\r\na: 1\r\nlist:\r\n  - x\r\n  - y");
     int64_t number = 0;
     assert_true(yaml_integer(root, "a", 0, 1, &number, &error));
     assert_int_equal(number, 1);
-    assert_int_equal(yaml_items(root, "b").items[1].line, 5);
-    assert_false(yaml_check_keys(root, "a bb", &error));
-    assert_string_equal(error.message, "a.yml:3: unknown key `b`; did you mean `bb`?");
+    assert_int_equal(yaml_items(root, "list").items[1].line, 5);
+    assert_false(yaml_check_keys(root, "a lists", &error));
+    assert_string_equal(error.message, "a.yml:3: unknown key `list`; did you mean `lists`?");
 }
 
 static void bad_documents_are_refused_with_their_line(void **state) {
@@ -68,6 +68,7 @@ static void quoted_text_reads_back_the_same(void **state) {
                                    "\t\x1b\r\n",
                                    "é€😀",
                                    "a:",
+                                   "\x7f \u2028 b",
                                    "a\xc2\x85"
                                    "b",
                                    "\n"};
