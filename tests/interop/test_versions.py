@@ -9,7 +9,7 @@ from helpers import tools
 from helpers.program import ROOT
 from helpers.samples import BASE, CASCADES, HOLDS, SCHEMA, SECOND
 
-VERSIONS = ["3.25.3", "3.26.0", "3.35.5", "3.52.0", "3.53.4"]
+VERSIONS = ["3.25.3", "3.26.0", "3.35.5", "3.51.2", "3.53.4"]
 SETTINGS = "transaction: per-file\nforeign_keys: off\n"
 
 
@@ -57,12 +57,12 @@ UPDATE prices SET label = CAST(amount AS TEXT);
 """
     (finding,) = matrix(prices, labels).json["findings"]
     assert (finding["kind"], finding["witness"]["rows"]) == ("results-differ", 1)
-    assert "3.52.0" in finding["headline"] + finding["cause"]
+    assert "3.51.2" in finding["headline"] + finding["cause"]
     assert "3.53.4" in finding["headline"] + finding["cause"]
 
     (tmp_path / "receipt.json").write_text(finding["receipt"])
     assert run("replay", "receipt.json").code == 3
-    for version in "3.52.0", "3.53.4":
+    for version in "3.51.2", "3.53.4":
         (tmp_path / version).symlink_to(tools.sqlite(version).parents[1])
     assert run("replay", "receipt.json", env={"SQLWITNESS_SQLITE_DIR": tmp_path}).code == 0
 
