@@ -12,9 +12,10 @@ if [ "$digest" != "$2" ]; then
     echo "$1 has the SHA3-256 $digest, not $2" >&2
     exit 1
 fi
-unzip -q -o -j "$work/sqlite.zip" -d build/sqlite
+mkdir -p build
+unzip -q -o -j "$work/sqlite.zip" -d build/amalgamation
 
-./dev package -DSQLWITNESS_SQLITE_SOURCE="$PWD/build/sqlite" \
+./dev package -DSQLWITNESS_SQLITE_SOURCE="$PWD/build/amalgamation" \
     -DSQLWITNESS_REPOSITORY="$GITHUB_REPOSITORY"
 if ! grep -q '^ARCHIVES_LINK:INTERNAL=1' build/CMakeCache.txt; then
     echo "The libraries did not link statically, so this binary would not run elsewhere." >&2
