@@ -75,6 +75,8 @@ struct Judge {
     LIST(RuleWatch) rules;
     struct Drills *drills; /* drill.h */
 
+    EchoList echoes;
+
     /* Gathered over all outcomes. */
     bool migrated;
     bool *wrote;         /* for each step */
@@ -136,6 +138,7 @@ void judge_rows_lost(Hearing *hearing, const Route *route);
 void judge_rows_duplicated(Hearing *hearing, const Route *route);
 void judge_values_changed(Hearing *hearing, const Route *route);
 void judge_data_dropped(Hearing *hearing, const Route *route);
+void echoes_gather(const Hearing *hearing, const Route *route, EchoList *echoes);
 void references_plan(Judge *judge);
 void judge_references(Hearing *hearing);
 void judge_reference_targets(Hearing *hearing, Opinion *opinion);

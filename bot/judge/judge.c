@@ -99,6 +99,7 @@ static Hearing hear(Judge *judge, Arena *arena, const Outcome *outcome) {
 
 FaultList judge_outcome(Judge *judge, Arena *arena, const Outcome *outcome) {
     Hearing hearing = hear(judge, arena, outcome);
+    judge->echoes = (EchoList){0};
     if (judge->brief.other) {
         judge_differences(&hearing);
         return hearing.faults;
@@ -118,11 +119,16 @@ FaultList judge_outcome(Judge *judge, Arena *arena, const Outcome *outcome) {
         judge_rows_duplicated(&hearing, &judge->routes[t]);
         judge_values_changed(&hearing, &judge->routes[t]);
         judge_data_dropped(&hearing, &judge->routes[t]);
+        echoes_gather(&hearing, &judge->routes[t], &judge->echoes);
     }
     judge_references(&hearing);
     judge_unusable(&hearing);
     notices_observe(&hearing);
     return hearing.faults;
+}
+
+EchoList judge_echoes(const Judge *judge) {
+    return judge->echoes;
 }
 
 Finding judge_explain(Judge *judge, Arena *arena, const Exhibit *exhibit, const Fault *fault) {

@@ -196,7 +196,7 @@ static bool deleted(const Hearing *hearing, const Route *route, const Value *bef
     return false;
 }
 
-typedef bool Likeness(const Route *route, const Value *before, const Value *after);
+typedef bool Resemblance(const Route *route, const Value *before, const Value *after);
 
 /* The same in every column, even those that may change. */
 static bool untouched(const Route *route, const Value *before, const Value *after) {
@@ -246,7 +246,7 @@ static bool mostly_kept(const Route *route, const Value *before, const Value *af
     return same >= different;
 }
 
-static void pair(const Route *route, Track *track, Likeness *alike) {
+static void pair(const Route *route, Track *track, Resemblance *alike) {
     const size_t count = track->after->count;
     size_t next = 0; /* rows mostly keep their order */
     for (size_t row = 0; row < track->before->count; row++)
@@ -282,7 +282,8 @@ static bool merges_twins(const Route *route) {
 static void pair_twins(const Route *route, Track *track) {
     for (size_t row = 0; row < track->before->count; row++)
         for (size_t i = 0; track->fates[row] == FATE_GONE && i < track->after->count; i++)
-            if ((route->successor->live->totalled ? row_kept : untouched)(route, rows_at(track->before, row), rows_at(track->after, i))) {
+            if ((route->successor->live->totalled ? row_kept : untouched)(
+                    route, rows_at(track->before, row), rows_at(track->after, i))) {
                 track->match[row] = i;
                 track->fates[row] = FATE_KEPT;
             }

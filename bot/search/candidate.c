@@ -60,51 +60,6 @@ static void take_seeds(Forge *forge, Plot *plot) {
     }
 }
 
-static size_t telling_column(Forge *forge, const Plot *plot) {
-    const IndexList *keen = &plot->keen_columns;
-    return keen->count && pick(forge, 5) ? keen->items[pick(forge, keen->count)]
-                                         : pick(forge, plot->table->columns.count);
-}
-
-static void vary(Forge *forge, const Plot *plot, size_t column, size_t variant, Row one, Row two) {
-    const Field *field = &plot->fields[column];
-    if (!field->refers && column != plot->table->rowid_column && !field->column->generated)
-        field_vary(forge->arena, field, variant, &one[column], &two[column]);
-}
-
-/* Two rows that agree in all columns, or in some, and nearly agree in others. */
-static void plant_twins(Forge *forge, Plot *plot) {
-    const size_t width = plot->table->columns.count;
-    const Draft one = draft_new(forge, plot);
-    Draft two = draft_new(forge, plot);
-    if (!draft_fill(forge, &one))
-        return;
-    two.row = row_copy(forge, plot, one.row);
-    const size_t column = telling_column(forge, plot);
-    const size_t other = telling_column(forge, plot);
-    const size_t variant =
-        pick(forge, 3) ? 1 + plot->twins++ % (VARIANT_COUNT - 1) : pick(forge, 2);
-    const size_t mode = pick(forge, 8);
-    const unsigned strangers = (unsigned[]){0, 0, 40, 100}[pick(forge, 4)];
-    for (size_t c = 0; c < width; c++)
-        if (mode < 2 && !plot->fields[c].is_key)
-            vary(forge, plot, c, variant, one.row, two.row);
-        else if (c != column && c != other && random_chance(&forge->random, strangers) &&
-                 (!plot->fields[c].keen || strangers < 100))
-            draft_redraw(forge, &two, c, !plot->fields[c].refers || pick(forge, 2));
-    const StringList *separators = &forge->farm->separators;
-    if (mode == 2 || mode == 3)
-        draft_redraw(forge, &two, column, mode == 2);
-    else if (mode == 4 && column != other && !plot->fields[column].refers &&
-             !plot->fields[other].refers)
-        fields_shift(forge->arena, &plot->fields[column], &plot->fields[other],
-                     separators->items[pick(forge, separators->count)], one.row, two.row);
-    else if (mode >= 4)
-        vary(forge, plot, column, variant, one.row, two.row);
-    if (draft_plant(forge, &one, EDIT_INSERT))
-        draft_plant(forge, &two, EDIT_INSERT);
-}
-
 static void plant_single(Forge *forge, Plot *plot, EditKind kind) {
     const Draft draft = draft_new(forge, plot);
     if (draft_fill(forge, &draft))
@@ -219,7 +174,7 @@ EditList candidate_make(Farm *farm, Trial *trial, Arena *arena, Style style, uin
             if (round >= quotas[t] || forge.crops[t].failures > 2)
                 continue;
             if (plot->keen && random_chance(&forge.random, style.twins))
-                plant_twins(&forge, plot);
+                twins_plant(&forge, plot);
             else
                 plant_single(&forge, plot, EDIT_INSERT);
         }
@@ -227,6 +182,38 @@ EditList candidate_make(Farm *farm, Trial *trial, Arena *arena, Style style, uin
         if (quotas[t] && farm->plots[t].table->autoincrement && farm->plots[t].keen &&
             pick(&forge, 2))
             plant_single(&forge, &farm->plots[t], EDIT_VANISH);
+    mend(&forge);
+    return forge.edits;
+}
+
+EditList candidate_echo(Farm *farm, Trial *trial, Arena *arena, const EditList *edits,
+                        const EchoList *echoes) {
+    enum { MOST_ECHOES = 12, UNUSED = 1000 };
+    Forge forge = {farm,
+                   trial,
+                   arena,
+                   .crops = NEW_ARRAY(arena, Crop, farm->count),
+                   .edits = edits_copy(arena, edits),
+                   .effort = EFFORT};
+    forge_reload(&forge);
+    for (size_t t = 0; t < farm->count; t++)
+        forge.crops[t] = (Crop){.serial = UNUSED / 10, .last_key = UNUSED};
+    EACH (const Edit, edit, &forge.edits)
+        if (edit->kind == EDIT_INSERT)
+            PUSH(arena, &forge.crops[plot_of(farm, edit)->index].rows, edit->row);
+    for (size_t i = 0; i < echoes->count && i < MOST_ECHOES; i++) {
+        const Echo *echo = &echoes->items[i];
+        Plot *plot = &farm->plots[echo->table];
+        const Field *field = &plot->fields[echo->column];
+        Draft draft = draft_new(&forge, plot);
+        if (field->refers || field->domain >= DOMAIN_BLOB || !field_fits(field, echo->value))
+            continue;
+        draft.row = row_copy(&forge, plot, echo->row);
+        draft.row[echo->column] = echo->value;
+        draft.row[plot->table->columns.count] = (Value){0};
+        draft.fixed[echo->column] = true;
+        draft_plant(&forge, &draft, EDIT_INSERT);
+    }
     mend(&forge);
     return forge.edits;
 }

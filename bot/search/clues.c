@@ -103,6 +103,7 @@ static void gather_phrase(const Reader *reader, Field *field, Span phrase) {
     Clues *clues = &field->clues;
     for (const Token *token = phrase.begin; token < phrase.end; token++) {
         JsonPath path;
+        clues->joined |= token_in(token, "|| concat concat_ws printf format");
         if (token->kind == TOKEN_WORD && token_is(token + 1, "(")) {
             clues->measured |= token_in(token, "length substr substring octet_length");
             clues->read_as_date |=
@@ -163,7 +164,8 @@ static void read_phrase(Reader *reader, Span phrase, bool grouping) {
         JsonPath path;
         if (!named.count && read_path(arena, token, &path))
             PUSH(arena, &reader->loose_paths, path);
-        if (token->kind == TOKEN_STRING && token_is(token - 1, "||") &&
+        if (token->kind == TOKEN_STRING &&
+            (token_is(token - 1, "||") || token_is(token - 2, "concat_ws")) &&
             token->size <= LONGEST_SEPARATOR + 2)
             names_add(arena, &reader->farm->separators, token_value(arena, token));
     }

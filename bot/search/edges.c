@@ -66,6 +66,22 @@ static void add_text(Arena *arena, Field *field) {
                                         "{\"a\":1}",
                                         "[\"a\"]"};
     add_texts(arena, field, TEXTS, COUNT_OF(TEXTS));
+    static const char *const WRITTEN_DATES[] = {"25/12/2023",
+                                                "12/25/2023",
+                                                "25.12.2023",
+                                                "25-12-2023",
+                                                "2023/12/25",
+                                                "20231225",
+                                                "2024-5-6",
+                                                "3/4/2024",
+                                                "2024-05-06 07:08:09.123",
+                                                "2023-12-31T22:30:00-05:00",
+                                                "2024-05-06 07:08",
+                                                "1700000000",
+                                                "9:05",
+                                                "12:30 AM"};
+    if (field->clues.read_as_date || field->clues.measured || field->clues.patterns.count)
+        add_texts(arena, field, WRITTEN_DATES, COUNT_OF(WRITTEN_DATES));
     const size_t size = field->longest && field->longest < LONG_TEXT ? field->longest : LONG_TEXT;
     add(arena, field, value_text(memset(NEW_ARRAY(arena, char, size + 1), 'w', size)));
     if (field->clues.read_as_json)

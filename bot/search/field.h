@@ -41,7 +41,7 @@ typedef struct {
     ValueList nearby;   /* every literal in the same phrase */
     LIST(Pattern) patterns;
     LIST(JsonPath) paths;
-    bool measured, read_as_json, read_as_date, typed;
+    bool measured, read_as_json, read_as_date, typed, joined;
 } Clues;
 
 typedef struct {

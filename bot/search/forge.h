@@ -62,6 +62,12 @@ void forge_reload(Forge *forge);
 
 /* candidate.c. The edits live in `arena`. */
 EditList candidate_make(Farm *farm, Trial *trial, Arena *arena, Style style, uint64_t seed);
+/* The same edits, and a twin of each echoing row that holds the echo. */
+EditList candidate_echo(Farm *farm, Trial *trial, Arena *arena, const EditList *edits,
+                        const EchoList *echoes);
+
+/* twins.c */
+void twins_plant(Forge *forge, Plot *plot);
 
 /* family.c: parents and children among edits. */
 bool row_refers(const Reference *reference, const Value *child, const Value *parent);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { COSTLY_BYTES = 100000, PACKED_ROWS = 28, MOST_CATCHES = 500, RESCUES = 4 };
+enum { COSTLY_BYTES = 100000, PACKED_ROWS = 28, MOST_CATCHES = 500, RESCUES = 4, MOST_ECHOED = 8 };
 
 static const Style PLAIN = {.rows = 2, .tables = 100, .fresh_parents = 30};
 
@@ -171,6 +171,7 @@ void hunt_note_exhaustion(Hunt *hunt, const Outcome *outcome) {
 static OutcomeKind hear(Hunt *hunt, Arena *arena, const EditList *edits) {
     SearchResult *result = hunt->search->result;
     const Outcome outcome = trial_run(hunt->trial, arena, &(Input){.edits = *edits});
+    hunt->echoes = (EchoList){0};
     if (outcome.kind == OUTCOME_ILLEGAL)
         return outcome.kind;
     result->databases++;
@@ -188,6 +189,7 @@ static OutcomeKind hear(Hunt *hunt, Arena *arena, const EditList *edits) {
         return OUTCOME_MIGRATED;
     hunt_note_exhaustion(hunt, &outcome);
     const FaultList faults = judge_outcome(hunt->judge, arena, &outcome);
+    hunt->echoes = judge_echoes(hunt->judge);
     EACH (const Fault, fault, &faults)
         pursue(hunt, arena, fault, edits, &outcome);
     return outcome.kind;
@@ -210,6 +212,10 @@ static void try_candidate(Hunt *hunt, Arena *arena, Style style, Random *random)
         for (size_t i = 0; i < edits.count; i++)
             marks[i] = !marks[i];
         edits = edits_without(&hunt->farm, arena, &edits, marks);
+    }
+    if (hunt->echoes.count && hunt->echoed++ < (is_frugal(hunt) ? 2 : MOST_ECHOED)) {
+        edits = candidate_echo(&hunt->farm, hunt->trial, arena, &edits, &hunt->echoes);
+        hear(hunt, arena, &edits);
     }
 }
 

@@ -53,6 +53,8 @@ typedef struct {
     Arena *scratch;
     LIST(Catch) catches;
     bool *filled, *migrated; /* for each old table: it had rows; new ones got through the deploy */
+    EchoList echoes;         /* of the last candidate */
+    size_t echoed;           /* candidates that were run again with theirs */
     bool aborted;            /* some candidate did */
     bool exhausted;
     uint64_t cost;   /* the bytes of schema that one trial parses */

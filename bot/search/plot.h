@@ -33,6 +33,21 @@ typedef struct {
     Query *violators;
 } LateRule;
 
+typedef enum {
+    LIKE_ALL_VARIED,
+    LIKE_ONE_VARIED,
+    LIKE_ONE_FRESH,
+    LIKE_ONE_REDRAWN,
+    LIKE_SHIFTED
+} LikenessKind;
+
+/* How two rows are alike. */
+typedef struct {
+    LikenessKind kind;
+    size_t column, other;
+    size_t variant; /* or the separator of a shift */
+} Likeness;
+
 typedef struct {
     size_t index;
     const Table *table;
@@ -45,7 +60,8 @@ typedef struct {
     PredicateList rules; /* CHECKs and assumptions */
     PredicateList aims;  /* the conditions of the migration and the promises */
     LIST(LateRule) late_rules;
-    size_t twins;      /* made so far; each takes the next variant */
+    LIST(Likeness) likenesses;
+    size_t twins;      /* how many of them were made */
     size_t seed_edits; /* candidates that changed its seeded rows */
     Query *select;
     Rows seeded;

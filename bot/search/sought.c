@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <time.h>
 
 enum { MOST_SOUGHT = 400, LONGEST_BUILT = 5000, MOST_COMBINED = 6 };
 
@@ -215,9 +216,28 @@ static void add_typed(const Builder *builder, const char *type) {
         add(builder, (Value){.type = VALUE_BLOB, .size = 2, .bytes = "ab"});
 }
 
+/* Around a day or a year that the SQL names: its first second, its noon, and just outside it. */
+static void add_moments(const Builder *builder, const char *text) {
+    enum { DAY = 86400, YEAR_DIGITS = 4 };
+    static const int STEPS[] = {DAY / 2, 0, -1, DAY - 1, DAY};
+    const Field *field = builder->field;
+    struct tm day = {.tm_mday = 1};
+    const bool dated = field_is_temporal(field) || field->clues.read_as_date;
+    if (!strptime(text, "%Y-%m-%d", &day) &&
+        !(dated && strlen(text) == YEAR_DIGITS && strptime(text, "%Y", &day)))
+        return;
+    const Field timed = {.column = field->column,
+                         .domain = field_is_temporal(field) ? field->domain : DOMAIN_DATETIME};
+    for (size_t i = 0; (field_is_temporal(field) || field_is_textual(field)) && i < COUNT_OF(STEPS);
+         i++)
+        add(builder, field_moment(builder->arena, &timed, (int64_t)timegm(&day) + STEPS[i]));
+}
+
 static void add_nearby(const Builder *builder, Value near) {
     const Field *field = builder->field;
     const bool textual = field_is_textual(field);
+    if (near.type == VALUE_TEXT)
+        add_moments(builder, near.bytes);
     if (near.type == VALUE_TEXT && field->clues.typed)
         add_typed(builder, near.bytes);
     if (field->clues.measured && is_length(near) && (textual || field->domain == DOMAIN_BLOB))

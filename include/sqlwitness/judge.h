@@ -50,6 +50,18 @@ const Rows *judge_rows_before(const Judge *judge, const Outcome *outcome, size_t
 /* One fault for each kind, subject and variant. */
 FaultList judge_outcome(Judge *judge, Arena *arena, const Outcome *outcome);
 
+/* A value that the deploy made of a row's own, in a column that must be unique. */
+typedef struct {
+    size_t table, column;
+    const Value *row;
+    Value value;
+} Echo;
+
+typedef LIST(Echo) EchoList;
+
+/* Those of the last outcome that was judged, in its arena. */
+EchoList judge_echoes(const Judge *judge);
+
 /* An input with its outcome, and the cells of it that could not be simplified. */
 typedef struct {
     Trial *trial;
