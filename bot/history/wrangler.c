@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const char CONFIGURATION[] = "^wrangler[^/]*\\.(toml|jsonc?)(\\.[a-z]+)?$";
-static const char MIGRATIONS_DIR[] = "^[^#/]*migrations_dir[\"']?[ \t]*[=:][ \t]*[\"']([^\"']*)";
+static const char MIGRATIONS_DIR[] = "migrations_dir[\"']?[ \t]*[=:][ \t]*[\"']([^\"']*)";
 static const char PACKAGED[] = "node_modules/(.*)";
 
 /* Whether `inside`, as in "@scope/name/migrations", is this folder of a workspace package. */
@@ -30,11 +30,15 @@ static bool configuration_applies(Survey *survey, const char *path, const char *
         return false;
     if (!strstr(rest, "d1_databases"))
         return true;
+    size_t databases = 0;
+    for (const char *next = rest; (next = strstr(next, "database_name")); next++)
+        databases++;
     StringList named = {0};
 
     for (const char *value; (value = pattern_capture(arena, MIGRATIONS_DIR, rest, &rest));)
         PUSH(arena, &named, value);
-    PUSH(arena, &named, "migrations");
+    if (!named.count || named.count < databases)
+        PUSH(arena, &named, "migrations");
     for (size_t i = 0; i < named.count && !*applies; i++) {
         const char *target = path_resolve(arena, path_folder(arena, path), named.items[i]);
         const char *packaged = target ? pattern_capture(arena, PACKAGED, target, NULL) : NULL;

@@ -304,3 +304,10 @@ def test_an_unknown_runner_or_driver(repo):
     pull_request(repo, "plain", [BREAKPOINT])
     assert "did you mean `drizzle`" in repo.check("--runner", "drizle").err
     assert "has no driver `odbc`" in repo.check("--driver", "odbc").err
+
+
+def test_wrangler_claims_only_the_folder_that_it_names(repo):
+    one_line = '{"main":"src/a.ts","d1_databases":[{"database_name":"a","migrations_dir":"edge"}]}'
+    repo.commit({"wrangler.json": one_line, "edge/1_a.sql": CREATE[0], **LAYOUTS["plain"](CREATE)})
+    result = repo.check("--all")
+    assert [settings_of(result, position)["runner"] for position in (0, 1)] == ["d1", "plain"]
