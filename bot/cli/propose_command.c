@@ -4,7 +4,8 @@
 #include "sqlwitness/nearest.h"
 #include "sqlwitness/shell.h"
 
-enum { MOST_DRAFTS = 12 };
+/* Tracing takes few databases. */
+enum { MOST_DRAFTS = 12, TRACE_BUDGET = 8 };
 
 static const Option OPTIONS[] = {
     {.name = "table",
@@ -49,7 +50,9 @@ static bool add_deploys(const Desk *desk, SubjectList *subjects) {
         const MigrationFile *first = subject.files.count ? find(desk, deploy->files.items) : NULL;
         if (!first || !names_add(desk->arena, &seen, first->database))
             continue;
-        if (!search_run(desk->arena, &deploy->task, &subject.traced, desk->error))
+        SearchTask task = deploy->task;
+task.budget = TRACE_BUDGET;
+if (!search_run(desk->arena, &task, &subject.traced, desk->error))
             return false;
         if (subject.traced.empty_failure)
             return fail(desk->error,

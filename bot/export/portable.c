@@ -154,6 +154,20 @@ static json_t *files_of(Arena *arena, const PlannedDeploy *deploy, const char *f
     return files;
 }
 
+/* The dropped text, as SQL literals. A fix may keep it under a name that the probe can't know. */
+static json_t *dropped_texts(Arena *arena, const Finding *finding) {
+    json_t *texts = json_array();
+    EACH (const WitnessTable, table, &finding->witness.tables)
+        for (size_t index = 0; finding->kind == KIND_DATA_DROPPED && index < table->columns.count; index++) {
+            const char *column = string_format(arena, "%s.%s", table->name, table->columns.items[index]);
+            if (name_equal(finding->subject, column) || name_equal(finding->subject, table->name))
+                EACH (const WitnessRow, row, &table->rows)
+                    if (row->at_fault && index < row->cells.count && *row->cells.items[index] == '\'')
+                        json_array_append_new(texts, text_of(arena, row->cells.items[index]));
+        }
+    return texts;
+}
+
 static const char *test_name(Arena *arena, ExportKind kind, const char *regression) {
     const char *name = contract_name(arena, regression);
     if (kind == EXPORT_NODE)
@@ -184,7 +198,8 @@ bool export_test(Arena *arena, ExportKind kind, const PlannedDeploy *deploy,
         lines_of(arena, finding->snapshot), "probe", text_of(arena, finding->probe),
         "probe_rejects", finding->probe_rejects, "runner",
         runner_of(arena, deploy->history, arm->driver), "schema", lines_of(arena, schema));
-    char *literal = json_dumps(data, kind == EXPORT_NODE ? JSON_INDENT(2) : JSON_INDENT(4));
+    json_object_set_new(data, "dropped", dropped_texts(arena, finding));
+char *literal = json_dumps(data, kind == EXPORT_NODE ? JSON_INDENT(2) : JSON_INDENT(4));
     const char *template =
         embedded_find(kind == EXPORT_NODE ? "exports/regression.mjs" : "exports/regression.py")
             ->text;

@@ -34,11 +34,24 @@ static void offer_reference(const Topic *child, const ForeignKey *key, const Top
     topic_offer(child, &sketch);
 }
 
+static bool writes_to(const Topic *topic, const IndexList *columns) {
+    bool written = false;
+    EACH (const size_t, column, columns)
+        written |= topic_flow(topic, *column).migration != NULL;
+    return topic->wanted && written;
+}
+
+/* An update of other columns leaves a reference alone. */
+static bool endangers(const Topic *child, const ForeignKey *key, const Topic *parent) {
+    const IndexList targets = key_targets(child->arena, key, parent->table);
+    return (child->wanted && !child->changed) || (parent->wanted && (!parent->changed || parent->thinned)) ||
+           writes_to(child, &key->columns) || writes_to(parent, &targets);
+}
+
 static void offer_references(const TopicList *topics, const Topic *child) {
     EACH (const ForeignKey, key, &child->table->foreign_keys)
         EACH (const Topic, parent, topics)
-            if (name_equal(parent->table->name, key->parent) && (child->wanted || parent->wanted))
-                offer_reference(child, key, parent);
+            if (name_equal(parent->table->name, key->parent) && endangers(child, key, parent)) offer_reference(child, key, parent);
 }
 
 /* The new expression would only repeat the migration, so these ask what no conversion should do. */
@@ -67,12 +80,26 @@ static void offer_conversion(const Topic *topic, size_t index, const DataFlow *f
     topic_offer(topic, &sketch);
 }
 
+static bool refers(const Table *table, size_t column) {
+    EACH (const ForeignKey, key, &table->foreign_keys)
+        if (indexes_contain(&key->columns, column))
+            return true;
+    return false;
+}
+
 static void offer_conversions(const Topic *topic) {
     for (size_t index = 0; topic->wanted && index < topic->table->columns.count; index++) {
         const DataFlow flow = topic_flow(topic, index);
-        if (flow.converted && flow.migration && name_equal(flow.new_table, topic->home))
+        if (flow.converted && flow.migration && name_equal(flow.new_table, topic->home) && !refers(topic->table, index))
             offer_conversion(topic, index, &flow);
     }
+}
+
+/* Its NULLs can't stay as they are. */
+static bool is_filled(const Topic *topic, size_t index, const DataFlow *flow) {
+    const Table *home = schema_table(&topic->subject->after, flow->new_table);
+    const size_t column = home ? table_column(home, flow->new_column) : NONE;
+    return column != NONE && home->columns.items[column].not_null && !topic->table->columns.items[index].not_null;
 }
 
 static void offer_copy(const Topic *topic) {
@@ -81,7 +108,7 @@ static void offer_copy(const Topic *topic) {
     for (size_t index = 0; topic->wanted && topic->copied && index < topic->table->columns.count;
          index++) {
         const DataFlow flow = topic_flow(topic, index);
-        if (!flow.converted && name_equal(flow.new_table, topic->home) &&
+        if (!flow.converted && name_equal(flow.new_table, topic->home) && !is_filled(topic, index, &flow) &&
             !indexes_contain(&topic->table->primary_key, index))
             PUSH(arena, &exact, index);
     }

@@ -82,12 +82,32 @@ function isRejected(db) {
   }
 }
 
+function compiles(db, sql) {
+  try {
+    return Boolean(db.prepare(sql));
+  } catch {
+    return false;
+  }
+}
+
+function occurrences(db, literal) {
+  const counters = db.prepare(`
+    SELECT printf('SELECT count(*) AS n FROM "%w" WHERE "%w" = ', t.name, c.name) AS query
+    FROM sqlite_master AS t, pragma_table_info(t.name) AS c WHERE t.type = 'table'`);
+  return counters.all().reduce((sum, { query }) => sum + db.prepare(query + literal).get().n, 0);
+}
+
 test(CASE.name, () => {
   const db = connect();
   for (const sql of [CASE.schema, CASE.witness, CASE.snapshot]) db.exec(sql.join("\n"));
+  const before = CASE.dropped.map((literal) => occurrences(db, literal));
   migrate(db);
   if (CASE.probe_rejects) {
     assert.ok(isRejected(db), CASE.promise);
+  } else if (before.length && !compiles(db, CASE.probe)) {
+    // The column is gone, so its data must stand somewhere else.
+    const lost = CASE.dropped.filter((literal, index) => occurrences(db, literal) < before[index]);
+    assert.deepEqual(lost, [], CASE.promise);
   } else if (CASE.probe) {
     const probe = db.prepare(CASE.probe);
     probe.setReadBigInts(true);

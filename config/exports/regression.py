@@ -18,6 +18,11 @@ COLLATIONS: dict[str, Callable[[str], bytes]] = {
     "nocase": lambda text: text.encode().lower(),
     "rtrim": lambda text: text.encode().rstrip(b" "),
 }
+# For each column, the start of a query that counts one value in it.
+COUNTERS = """
+SELECT printf('SELECT count(*) FROM "%w" WHERE "%w" = ', t.name, c.name)
+FROM sqlite_master AS t, pragma_table_info(t.name) AS c WHERE t.type = 'table'
+"""
 
 
 def read(path: str) -> str:
@@ -114,6 +119,20 @@ def is_rejected(db: sqlite3.Connection) -> bool:
     return db.total_changes == changes
 
 
+def compiles(db: sqlite3.Connection, sql: str) -> bool:
+    try:
+        db.execute(f"EXPLAIN {sql}")
+    except sqlite3.OperationalError:
+        return False
+    return True
+
+
+def occurrences(db: sqlite3.Connection, literal: str) -> int:
+    return sum(
+        db.execute(query + literal).fetchone()[0] for (query,) in db.execute(COUNTERS).fetchall()
+    )
+
+
 def test_the_migration_keeps_its_promise() -> None:
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
         for name, expression, count in RUNNER["functions"]:
@@ -123,8 +142,13 @@ def test_the_migration_keeps_its_promise() -> None:
         db.execute("PRAGMA foreign_keys = 0")
         for part in ("schema", "witness", "snapshot"):
             db.executescript("\n".join(CASE[part]))
+        before = {literal: occurrences(db, literal) for literal in CASE["dropped"]}
         migrate(db)
         if CASE["probe_rejects"]:
             assert is_rejected(db), CASE["promise"]
+        elif before and not compiles(db, CASE["probe"]):
+            # The column is gone, so its data must stand somewhere else.
+            lost = [literal for literal in before if occurrences(db, literal) < before[literal]]
+            assert lost == [], CASE["promise"]
         else:
             assert db.execute(CASE["probe"]).fetchall() == [], CASE["promise"]

@@ -65,11 +65,12 @@ def test_drafts_run_only_once_approved(repo):
     ("migration", "expected"),
     [
         (HARMLESS.replace("customers", "users"), set()),
-        ("DROP INDEX folders_slug;", {"folders-slug-unique"}),
-        ("UPDATE orders SET cents = cents / 100;", {"orders-user_id-resolves", "orders-cents-order"}),
+        ("UPDATE orders SET user_id = 1;", {"orders-user_id-resolves",  "orders-cents-total"}),
+("DROP INDEX folders_slug;", {"folders-slug-unique"}),
+        ("UPDATE orders SET cents = cents / 100;", {"orders-cents-order"}),
         (
             "DELETE FROM orders WHERE cents = 0;",
-            {"orders-user_id-resolves", "orders-rows", "orders-cents-total"},
+            {"orders-rows", "orders-cents-total"},
         ),
     ],
 )
@@ -110,3 +111,9 @@ def test_names_that_are_not_ascii_get_a_draft_each(repo):
     merge(repo)
     drafts = propose(repo, None, "--table", "猫", "--table", "犬")
     assert {draft["ids"]["table"] for draft in drafts.values()} == {"猫", "犬"}
+
+
+def test_a_column_whose_nulls_are_filled_is_not_promised_to_stay(repo):
+    rebuild = REBUILD.replace("full_name TEXT", "name TEXT NOT NULL")
+    drafts = propose(repo, rebuild.replace("lower(email), name", "email, coalesce(name, '')"))
+    assert drafts["users-values"]["values"]["columns"] == "email"

@@ -66,6 +66,11 @@ CASES = {
         "UPDATE ${table} SET email = glue(email, '');",
         rule="values: {table: users, columns: email}",
     ),
+    "a rename done as a drop": case(
+        "",
+        "ALTER TABLE users DROP email; ALTER TABLE users ADD address TEXT;",
+        "ALTER TABLE users RENAME email TO address;",
+    ),
     "a write that must fail": case(
         "",
         "DROP INDEX one_email;",
