@@ -51,8 +51,8 @@ static bool add_deploys(const Desk *desk, SubjectList *subjects) {
         if (!first || !names_add(desk->arena, &seen, first->database))
             continue;
         SearchTask task = deploy->task;
-task.budget = TRACE_BUDGET;
-if (!search_run(desk->arena, &task, &subject.traced, desk->error))
+        task.budget = TRACE_BUDGET;
+        if (!search_run(desk->arena, &task, &subject.traced, desk->error))
             return false;
         if (subject.traced.empty_failure)
             return fail(desk->error,

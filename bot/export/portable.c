@@ -158,11 +158,14 @@ static json_t *files_of(Arena *arena, const PlannedDeploy *deploy, const char *f
 static json_t *dropped_texts(Arena *arena, const Finding *finding) {
     json_t *texts = json_array();
     EACH (const WitnessTable, table, &finding->witness.tables)
-        for (size_t index = 0; finding->kind == KIND_DATA_DROPPED && index < table->columns.count; index++) {
-            const char *column = string_format(arena, "%s.%s", table->name, table->columns.items[index]);
+        for (size_t index = 0; finding->kind == KIND_DATA_DROPPED && index < table->columns.count;
+             index++) {
+            const char *column =
+                string_format(arena, "%s.%s", table->name, table->columns.items[index]);
             if (name_equal(finding->subject, column) || name_equal(finding->subject, table->name))
                 EACH (const WitnessRow, row, &table->rows)
-                    if (row->at_fault && index < row->cells.count && *row->cells.items[index] == '\'')
+                    if (row->at_fault && index < row->cells.count &&
+                        *row->cells.items[index] == '\'')
                         json_array_append_new(texts, text_of(arena, row->cells.items[index]));
         }
     return texts;
@@ -199,7 +202,7 @@ bool export_test(Arena *arena, ExportKind kind, const PlannedDeploy *deploy,
         "probe_rejects", finding->probe_rejects, "runner",
         runner_of(arena, deploy->history, arm->driver), "schema", lines_of(arena, schema));
     json_object_set_new(data, "dropped", dropped_texts(arena, finding));
-char *literal = json_dumps(data, kind == EXPORT_NODE ? JSON_INDENT(2) : JSON_INDENT(4));
+    char *literal = json_dumps(data, kind == EXPORT_NODE ? JSON_INDENT(2) : JSON_INDENT(4));
     const char *template =
         embedded_find(kind == EXPORT_NODE ? "exports/regression.mjs" : "exports/regression.py")
             ->text;

@@ -44,14 +44,16 @@ static bool writes_to(const Topic *topic, const IndexList *columns) {
 /* An update of other columns leaves a reference alone. */
 static bool endangers(const Topic *child, const ForeignKey *key, const Topic *parent) {
     const IndexList targets = key_targets(child->arena, key, parent->table);
-    return (child->wanted && !child->changed) || (parent->wanted && (!parent->changed || parent->thinned)) ||
+    return (child->wanted && !child->changed) ||
+           (parent->wanted && (!parent->changed || parent->thinned)) ||
            writes_to(child, &key->columns) || writes_to(parent, &targets);
 }
 
 static void offer_references(const TopicList *topics, const Topic *child) {
     EACH (const ForeignKey, key, &child->table->foreign_keys)
         EACH (const Topic, parent, topics)
-            if (name_equal(parent->table->name, key->parent) && endangers(child, key, parent)) offer_reference(child, key, parent);
+            if (name_equal(parent->table->name, key->parent) && endangers(child, key, parent))
+                offer_reference(child, key, parent);
 }
 
 /* The new expression would only repeat the migration, so these ask what no conversion should do. */
@@ -90,7 +92,8 @@ static bool refers(const Table *table, size_t column) {
 static void offer_conversions(const Topic *topic) {
     for (size_t index = 0; topic->wanted && index < topic->table->columns.count; index++) {
         const DataFlow flow = topic_flow(topic, index);
-        if (flow.converted && flow.migration && name_equal(flow.new_table, topic->home) && !refers(topic->table, index))
+        if (flow.converted && flow.migration && name_equal(flow.new_table, topic->home) &&
+            !refers(topic->table, index))
             offer_conversion(topic, index, &flow);
     }
 }
@@ -99,7 +102,8 @@ static void offer_conversions(const Topic *topic) {
 static bool is_filled(const Topic *topic, size_t index, const DataFlow *flow) {
     const Table *home = schema_table(&topic->subject->after, flow->new_table);
     const size_t column = home ? table_column(home, flow->new_column) : NONE;
-    return column != NONE && home->columns.items[column].not_null && !topic->table->columns.items[index].not_null;
+    return column != NONE && home->columns.items[column].not_null &&
+           !topic->table->columns.items[index].not_null;
 }
 
 static void offer_copy(const Topic *topic) {
@@ -108,8 +112,8 @@ static void offer_copy(const Topic *topic) {
     for (size_t index = 0; topic->wanted && topic->copied && index < topic->table->columns.count;
          index++) {
         const DataFlow flow = topic_flow(topic, index);
-        if (!flow.converted && name_equal(flow.new_table, topic->home) && !is_filled(topic, index, &flow) &&
-            !indexes_contain(&topic->table->primary_key, index))
+        if (!flow.converted && name_equal(flow.new_table, topic->home) &&
+            !is_filled(topic, index, &flow) && !indexes_contain(&topic->table->primary_key, index))
             PUSH(arena, &exact, index);
     }
     if (!topic->wanted || !(topic->copied || topic->thinned))

@@ -65,8 +65,8 @@ def test_drafts_run_only_once_approved(repo):
     ("migration", "expected"),
     [
         (HARMLESS.replace("customers", "users"), set()),
-        ("UPDATE orders SET user_id = 1;", {"orders-user_id-resolves",  "orders-cents-total"}),
-("DROP INDEX folders_slug;", {"folders-slug-unique"}),
+        ("UPDATE orders SET user_id = 1;", {"orders-user_id-resolves", "orders-cents-total"}),
+        ("DROP INDEX folders_slug;", {"folders-slug-unique"}),
         ("UPDATE orders SET cents = cents / 100;", {"orders-cents-order"}),
         (
             "DELETE FROM orders WHERE cents = 0;",
