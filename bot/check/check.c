@@ -86,7 +86,13 @@ bool check_plan(Arena *arena, const CheckOptions *options, CheckPlan *plan, Erro
         PUSH(arena, &plan->migrations, *migration);
     EACH (const PlannedDatabase, database, &check.databases)
         PUSH(arena, &plan->databases, *database);
+    EACH (const View, view, &check.views)
+        if (!view->superseded && !view->refusal)
+            PUSH(arena, &plan->histories, view->head);
     plan->settings = check.settings;
+    plan->sqlite = check.libraries.count ? check.libraries.items[0].sqlite : NULL;
+    plan->gate = check.gate;
+    plan->outline = report;
     repo_close(check.repo);
     return ok;
 }

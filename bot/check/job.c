@@ -1,6 +1,7 @@
 /* One search, and its part of the report. */
 #include "private.h"
 
+#include "sqlwitness/down.h"
 #include "sqlwitness/repair.h"
 
 ReportGap check_gap(const Check *check, const GateDeploy *deploy, const Gap *gap) {
@@ -49,7 +50,16 @@ bool job_task(const Check *check, Arena *arena, const Job *job, SearchTask *task
     if (!task->arm.executor)
         task->arm.steps = history_steps(arena, history, job->deploy, foreign_keys, job->taken);
     history_describe(arena, history, task);
-    return !check->gate || gate_plan(check->gate, arena, &job->gate, task, report, error);
+    if (check->gate && !gate_plan(check->gate, arena, &job->gate, task, report, error))
+        return false;
+    task->arm.advises = job->gate.role == DEPLOY_NEW && !job->other && !check->describes;
+    bool takes_back = task->arm.advises;
+    EACH (const Rule, rule, &task->rules)
+        takes_back |= rule->kind == RULE_REVERSIBLE;
+    if (takes_back && !task->arm.executor)
+        task->arm.down =
+            history_down_steps(arena, history, check->sources.head, job->deploy, foreign_keys);
+    return true;
 }
 
 static void list_migrations(Arena *arena, const Job *job, bool unchecked, Report *report) {
@@ -170,6 +180,10 @@ bool job_run(const Check *check, Arena *arena, const Job *job, Report *report, E
         gap->shipped = job->shipped;
     Gap obstacle;
     bool obstructed = find_obstacle(check, arena, job, &result, &obstacle);
+    if (!obstructed && task.arm.driver && check->options->real.path &&
+        job->gate.role == DEPLOY_NEW &&
+        !real_data_check(arena, &check->options->real, &task, &result, error))
+        return false;
     if (obstructed)
         add_gap(check, arena, job, &obstacle, report);
     else

@@ -166,7 +166,5 @@ Replay replay_open(Arena *arena, const History *history, Batch line, const Sqlit
 void replay_close(Replay *replay);
 /* Goes forward to `position`. The image belongs to the arena; `image` may be NULL. */
 bool replay_reach(Replay *replay, size_t position, Image *image);
-/* Why the migration can't run in process, if it can't. */
-bool migration_obstacle(Arena *arena, const Migration *migration, const Sqlite *sqlite, Gap *gap);
 
 #endif

@@ -120,3 +120,13 @@ bool replay_reach(Replay *replay, size_t position, Image *image) {
         *image = replay->saved_position == replay->position ? replay->saved : save(replay);
     return true;
 }
+
+bool check_replay(Arena *arena, const History *history, size_t count, const Sqlite *sqlite,
+                  Image *image, Gap *gap) {
+    Batch line = {history->migrations.items, history->migrations.count};
+    Replay replay = replay_open(arena, history, line, sqlite);
+    bool reached = replay_reach(&replay, count, image);
+    *gap = replay.gap;
+    replay_close(&replay);
+    return reached;
+}

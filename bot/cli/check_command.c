@@ -1,4 +1,5 @@
 #include "check_options.h"
+#include "real_data_options.h"
 
 #include "sqlwitness/display.h"
 
@@ -23,8 +24,11 @@ static void show_progress(size_t done, size_t total, const char *migration) {
 static ExitCode run(Arena *arena, const Arguments *arguments, Error *error) {
     CheckOptions options;
     Report report;
-    if (!check_options_read(arena, arguments, &options, error))
+    if (!check_options_read(arena, arguments, &options, error) ||
+        !real_data_options_read(arguments, &options, error))
         return EXIT_USAGE;
+    if (isatty(STDERR_FILENO))
+        options.real.progress = show_progress;
     if (options.all && isatty(STDERR_FILENO))
         options.progress = show_progress;
     if (!check_run(arena, &options, &report, error))
@@ -41,6 +45,7 @@ const Command check_command = {
     .example = "sqlwitness check\n"
                "sqlwitness check --all\n"
                "sqlwitness check --schema before.sql --migration 0007_contacts.sql",
-    .options = {CHECK_OPTIONS, FILE_OPTIONS, REPOSITORY_OPTIONS, OUTPUT_OPTIONS, SEARCH_OPTIONS},
+    .options = {CHECK_OPTIONS, FILE_OPTIONS, REAL_DATA_OPTIONS, REPOSITORY_OPTIONS, OUTPUT_OPTIONS,
+                SEARCH_OPTIONS},
     .run = run,
 };

@@ -4,6 +4,7 @@
 
 #include "sqlwitness/gate.h"
 #include "sqlwitness/history.h"
+#include "sqlwitness/real_data.h"
 
 /* Zero checks the working tree of the current folder against its default base. */
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
     const char *settings_file; /* on disk and trusted; replaces the repository's own */
     DatabaseSettings database; /* wins over the settings */
     StringList sqlite;         /* libraries or version numbers; each deploy runs on each */
+    RealData real;             /* --database */
     Switch orphans;
     uint64_t seed; /* 0 leaves it, like the budget, to the settings */
     size_t budget;
@@ -64,9 +66,18 @@ typedef struct {
     LIST(PlannedDeploy) deploys;     /* one for each way in which check_run would search it */
     GapList gaps;                    /* why a deploy is missing from the list */
     Settings settings;               /* those in force */
+    LIST(History) histories;         /* at the head, but for those that must not run */
+    const Sqlite *sqlite;            /* the first of the libraries, or NULL */
+    const Gate *gate;                /* for gate_plan, gate_finding and gate_gap; or NULL */
+    Report outline;                  /* the databases and settings, as a report names them */
 } CheckPlan;
 
 /* What check_run would search, leaving out reruns of saved regressions. */
 bool check_plan(Arena *arena, const CheckOptions *options, CheckPlan *plan, Error *error);
+/* The database after the first `count` of a history's migrations. Sets `gap` where it fails. */
+bool check_replay(Arena *arena, const History *history, size_t count, const Sqlite *sqlite,
+                  Image *image, Gap *gap);
+/* Why the migration can't run in process, if it can't. */
+bool migration_obstacle(Arena *arena, const Migration *migration, const Sqlite *sqlite, Gap *gap);
 
 #endif
