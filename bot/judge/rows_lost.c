@@ -60,6 +60,15 @@ static const char *missing_row_probe(const Hearing *hearing, const Route *route,
     const Value *before = rows_at(track->before, row);
     if (!route->successor)
         return cell_probe(arena, route, before, NONE);
+    /* A fix may well point the row at another parent, so a keyed row is known without them. */
+    const size_t width = route->table->columns.count;
+    Value *known = arena_clone(arena, before, width, width, sizeof *known);
+    EACH (const ForeignKey, key, &route->table->foreign_keys)
+        EACH (const size_t, column, &key->columns)
+            if (route->table->primary_key.count &&
+                !indexes_contain(&route->table->primary_key, *column))
+                known[*column] = (Value){0};
+    before = known;
     size_t found = 0;
     for (size_t i = 0; i < track->after->count; i++) {
         bool same = true;

@@ -143,6 +143,9 @@ static bool conduct(Hunt *hunt, Error *error) {
     opinion = (Opinion){0};
     if (!hunt->exhausted)
         judge_sum_up(hunt->judge, search->arena, &opinion);
+    for (size_t i = 0; hunt->aborted && i < opinion.gaps.count; i++)
+        opinion.gaps.items[i].remedy =
+            "First fix the abort, which may be all that kept such rows from getting through.";
     take_opinion(hunt, &opinion);
     if (first)
         report_tables(hunt);

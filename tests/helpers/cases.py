@@ -45,7 +45,9 @@ CASES = [
 
 def tables(db):
     listed = db.execute("PRAGMA main.table_list").fetchall()
-    return [row[1] for row in listed if row[2] == "table" and not row[1].startswith("sqlite_")]
+    stored = [row[1] for row in listed if row[2] in ("table", "virtual")]
+    # The cases call a full-text index of another table `search`.
+    return [name for name in stored if name != "search" and not name.startswith("sqlite_")]
 
 
 def size(db):

@@ -1,0 +1,59 @@
+"""What is stated, or true but rarely harmful, is one line and no finding."""
+
+import pytest
+
+SCHEMA = """
+CREATE TABLE users (id INTEGER PRIMARY KEY);
+CREATE TABLE t (id INTEGER PRIMARY KEY AUTOINCREMENT, n INTEGER NOT NULL CHECK (n < 99 AND n > -99),
+  owner INTEGER REFERENCES users);
+"""
+OPTIONS = ["--transaction", "per-file", "--foreign-keys", "on"]
+
+
+def rebuild(n="INTEGER NOT NULL CHECK (n < 100)", value="n"):
+    return f"""
+    CREATE TABLE r (id INTEGER PRIMARY KEY AUTOINCREMENT, n {n}, owner INTEGER REFERENCES users);
+    INSERT INTO r SELECT id, {value}, owner FROM t; DROP TABLE t; ALTER TABLE r RENAME TO t;"""
+
+
+@pytest.mark.parametrize(
+    ("sql", "notice"),
+    [
+        ("UPDATE t SET n = 0;", "values-updated:t"),
+        ("DELETE FROM t WHERE n = 7;", "rows-deleted:t"),
+        ("INSERT INTO t (n) VALUES (1);", "rows-added:t"),
+        ("INSERT OR IGNORE INTO t (n) VALUES (500);", "seed-ignored:t"),
+        ("UPDATE t SET n = 0 WHERE n > 500;", "never-touched:t"),
+        (rebuild(), "counter-reset:t"),
+        (rebuild(), "needs-orphans:t"),
+        (rebuild(n="INTEGER"), "constraint-dropped:t"),
+        (rebuild(n="REAL NOT NULL CHECK (n < 100)"), "type-changed:t.n"),
+        (rebuild(value="n / 2"), "data-converted:t.n"),
+        ("CREATE TABLE o AS SELECT id, n AS m FROM t; CREATE TABLE r AS SELECT id, owner FROM t;"
+         "DROP TABLE t; ALTER TABLE r RENAME TO t;", "data-moved:t.n"),
+    ],
+)
+def test_notice(sql, notice, check_sql):
+    result = check_sql(SCHEMA, sql, *OPTIONS)
+    assert (result.code, result.findings) == (0, [])
+    assert notice in [f"{each['kind']}:{each['subject']}" for each in result.json["notices"]]
+
+
+def test_orphans_gate_when_asked(check_sql):
+    assert check_sql(SCHEMA, rebuild(), *OPTIONS, "--orphans").findings == ["migration-fails:t"]
+
+
+@pytest.mark.parametrize(("transaction", "half"), [("none", True), ("per-file", False)])
+def test_abort_says_whether_it_is_half_migrated(transaction, half, check_sql):
+    sql = "CREATE TABLE x (a); CREATE UNIQUE INDEX one ON t (n);"
+    (finding,) = check_sql(SCHEMA, sql, "--transaction", transaction, "--foreign-keys", "on").json["findings"]
+    assert ("half migrated" in finding["cause"]) == half
+
+
+def test_witness_reads_at_a_glance(check_sql):
+    schema = "CREATE TABLE users (id INTEGER PRIMARY KEY, email TEXT NOT NULL UNIQUE, note TEXT);"
+    (finding,) = check_sql(schema, "UPDATE users SET email = lower(email);", *OPTIONS).json["findings"]
+    assert finding["witness"]["sql"] == (
+        "INSERT INTO users (id, email) VALUES (1, 'ada@example.com');\n"
+        "INSERT INTO users (id, email) VALUES (2, 'Ada@example.com');\n"
+    )
