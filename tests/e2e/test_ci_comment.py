@@ -194,9 +194,7 @@ def test_a_server_that_keeps_failing_changes_no_verdict(workflow, forge, migrati
 
 
 def test_a_body_refused_as_too_long_is_sent_shorter(workflow, forge):
-    wide = "".join(f"CREATE TABLE unrelated_{n} (id INTEGER PRIMARY KEY);\n" for n in range(300))
-    workflow.origin.commit({"migrations/0001_wide.sql": wide})
-    workflow.push({SECOND: CASCADES})
+    workflow.push({SECOND: f"{CASCADES}SELECT '{'long ' * 2000}';\n"})
     forge.body_limit = 8000
     assert workflow.pull_request().code == 1
     assert len(forge.sent("POST")) == 2
