@@ -112,9 +112,9 @@ static const Value *nearest_row(const Rows *rows, const IndexList *candidates, c
 const char *contrast_rows(Arena *arena, const char *owner, const Rows *expected, const Rows *actual,
                           const Value **row) {
     const IndexList missing = rows_surplus(arena, expected, actual);
-    if (!missing.count && expected->count == actual->count)
-        return NULL;
     const IndexList extra = rows_surplus(arena, actual, expected);
+    if (!missing.count && !extra.count)
+        return NULL;
     const char *of = owner ? string_format(arena, " of %s", as_code(arena, owner)) : "";
     *row = missing.count ? rows_at(expected, missing.items[0]) : rows_at(actual, extra.items[0]);
     if (missing.count > extra.count)

@@ -8,6 +8,27 @@ static const char *table_query(Arena *arena, const Table *table, const char *col
     return string_format(arena, "SELECT %s FROM %s", columns, sql_name(arena, table->name));
 }
 
+/* With foreign keys on, SQLite names the tables that their checks and actions reach. */
+Description operation_describe(Arena *arena, const Study *study, FormSide side, const char *sql) {
+    Db *db = side == FORM_OLD ? study->before_db : study->after_db;
+    const bool enforced = db_enforces_foreign_keys(db);
+    Description description;
+    db_enforce_foreign_keys(db, true);
+    db_describe(db, arena, sql, &description);
+    db_enforce_foreign_keys(db, enforced);
+    return description;
+}
+
+static void add_reached_tables(Arena *arena, const Study *study, FormSide side,
+                               StringList *queries) {
+    for (size_t i = queries->count; i-- > 0;) {
+        const Description description = operation_describe(arena, study, side, queries->items[i]);
+        EACH (const Access, access, &description.accesses)
+            names_add(arena, queries,
+                      string_format(arena, "SELECT 1 FROM %s", sql_name(arena, access->table)));
+    }
+}
+
 StringList rule_queries(Arena *arena, const Study *study, const Rule *rule, FormSide side) {
     StringList queries = rule_statements(arena, rule, side);
     EACH (const Operation, operation, &rule->operations) {
@@ -22,6 +43,8 @@ StringList rule_queries(Arena *arena, const Study *study, const Rule *rule, Form
                                  sql_name(arena, source.table->columns.items[source.column].name)));
         }
     }
+    if (rule->operations.count)
+        add_reached_tables(arena, study, side, &queries);
     if (side != FORM_OLD || (rule->kind != RULE_RESUMABLE && rule->kind != RULE_REVERSIBLE))
         return queries;
     const IndexList undone =
@@ -38,7 +61,9 @@ bool drill_is_unaffected(Arena *arena, const Study *study, const Rule *rule) {
         return !study->arm->executor && (rule->kind == RULE_LOCK || deploy_is_atomic(arena, study));
     if (!rule->operations.count || !rule->standing)
         return false;
-    const StringList statements = rule_statements(arena, rule, FORM_NEW);
+    StringList statements = rule_statements(arena, rule, FORM_NEW);
+    add_reached_tables(arena, study, FORM_OLD, &statements);
+    add_reached_tables(arena, study, FORM_NEW, &statements);
     EACH (const String, sql, &statements)
         if (!rule_is_unaffected(arena, study, &(Rule){.before = *sql, .after = *sql}))
             return false;

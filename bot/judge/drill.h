@@ -61,6 +61,7 @@ void judge_drills(Hearing *hearing);
 void drills_sum_up(const Judge *judge, Arena *arena, Opinion *opinion);
 bool drill_is_unaffected(Arena *arena, const Study *study, const Rule *rule);
 Image drill_image(const Hearing *hearing, FormSide side);
+Description operation_describe(Arena *arena, const Study *study, FormSide side, const char *sql);
 /* Steps `from` up to `to` as a script. */
 const char *steps_script(Arena *arena, const StepList *steps, size_t from, size_t to);
 

@@ -143,12 +143,9 @@ static void find_stores(const Judge *judge, OperationWatch *watch) {
     const Study *study = judge->study;
     IndexList written = {0};
     for (FormSide side = FORM_OLD; side < FORM_COUNT; side++) {
-        /* With foreign keys on, SQLite names the tables that their actions reach. */
-        const bool enforced = db_enforces_foreign_keys(db_of(study, side));
-        db_enforce_foreign_keys(db_of(study, side), true);
         for (size_t i = 0; watch->forms[side] && i < watch->forms[side]->count; i++) {
-            Description description;
-            db_describe(db_of(study, side), arena, watch->forms[side]->items[i].sql, &description);
+            const Description description =
+                operation_describe(arena, study, side, watch->forms[side]->items[i].sql);
             EACH (const Access, access, &description.accesses) {
                 const Route *route = side == FORM_NEW ? route_into(judge, access->table) : NULL;
                 const size_t table = route ? route->index : study_old_table(study, access->table);
@@ -158,7 +155,6 @@ static void find_stores(const Judge *judge, OperationWatch *watch) {
                     indexes_add(arena, &written, table);
             }
         }
-        db_enforce_foreign_keys(db_of(study, side), enforced);
     }
     for (size_t i = 0; watch->forms[FORM_OLD] && i < written.count; i++)
         add_store(arena, &judge->routes[written.items[i]], watch);

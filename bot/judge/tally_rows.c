@@ -69,20 +69,19 @@ static const char *row_digest(Arena *arena, const StringList *cells) {
 static void take_digests(Census *census, const Route *route, bool after) {
     Arena *arena = census->arena;
     const LiveTable *live = after ? route->successor->live : NULL;
-    StringList cells = {0};
+    String *cells = NEW_ARRAY(arena, String, route->table->columns.count);
     StringList key_cells = {0};
     Text columns = {.arena = arena};
     for (size_t c = 0; c < route->table->columns.count; c++) {
         const size_t to = route->places[c].to;
-        PUSH(arena, &cells,
-             !after       ? cell_digest(arena, route->table->columns.items[c].name)
-             : to != NONE ? cell_digest(arena, live->columns.items[to].name)
-                          : "NULL");
-        text_format(&columns, ", %s AS c%zu", cells.items[c], c);
+        cells[c] = !after       ? cell_digest(arena, route->table->columns.items[c].name)
+                   : to != NONE ? cell_digest(arena, live->columns.items[to].name)
+                                : "NULL";
+        text_format(&columns, ", %s AS c%zu", cells[c], c);
     }
     const IndexList key = key_of(arena, route, &(bool){false});
     EACH (const size_t, c, &key)
-        PUSH(arena, &key_cells, cells.items[*c]);
+        PUSH(arena, &key_cells, cells[*c]);
     census_run(
         census, "CREATE TEMP TABLE sqlwitness_%s_%zu AS SELECT %s AS k%s, %s AS label FROM main.%s",
         after ? "new" : "old", route->index, row_digest(arena, &key_cells), text_string(&columns),
@@ -252,7 +251,8 @@ static void count_changed(const Count *count, size_t c, const char *subject) {
     const char *source = NULL;
     if (suspect && indexes_contain(&key, c))
         source = count->strays;
-    else if (count->unique && place->to != NONE && (suspect || (place->exact && !count->rekeyed)))
+    else if (count->unique && place->to != NONE &&
+             (suspect || (place->exact && count->traceable && !count->rekeyed)))
         source = string_format(
             census->arena,
             "FROM sqlwitness_odd_%zu WHERE found NOT NULL AND c%zu IS NOT n%zu AND %s",
@@ -330,7 +330,9 @@ static void count_dropped(const Count *count, size_t c, const char *subject) {
 }
 
 void rows_count(Census *census, const Route *route) {
-    Count count = {census, route, .traceable = true};
+    /* Only the search can say whether rows that were grouped on purpose are lost. */
+    Count count = {census, route,
+                   .traceable = !route->successor || !route->successor->live->distinct};
     count.rows = census_number(census, "SELECT count(*) FROM sqlwitness_old_%zu", route->index);
     count.deficit = (int64_t)count.rows;
     const IndexList key = key_of(census->arena, route, &count.unique);
