@@ -257,18 +257,19 @@ static Need need_of(const Hunt *hunt) {
     return need && relational ? NEED_EVERYTHING : need;
 }
 
-/* Each ALTER TABLE parses the whole schema several times. */
+/* Each ALTER TABLE parses the whole schema again, and DROP COLUMN several times. */
 static uint64_t cost_of(const Hunt *hunt) {
-    enum { PARSES_PER_ALTER = 3 };
+    enum { PARSES_PER_DROP = 5 };
     const Study *study = hunt->search->study;
     size_t bytes = 0;
     size_t parses = 1;
     for (size_t t = 0; t < study->before.tables.count; t++)
         bytes += hunt->search->slice.watched[t] ? strlen(study->before.tables.items[t].sql) : 0;
     EACH (const Statement, statement, &study->statements)
-        parses += statement->shape.verb >= VERB_RENAME_TABLE && statement->shape.verb <= VERB_ALTER
-                      ? PARSES_PER_ALTER
-                      : 0;
+        parses +=
+            statement->shape.verb == VERB_DROP_COLUMN
+                ? PARSES_PER_DROP
+                : statement->shape.verb >= VERB_RENAME_TABLE && statement->shape.verb <= VERB_ALTER;
     return bytes * parses;
 }
 

@@ -164,7 +164,7 @@ static bool run_passes(Search *search, Error *error) {
         ran = conduct(&hunt, error);
         exhausted = hunt.exhausted;
         /* The order of cascades, for one, depends on what else the schema holds. */
-        if (hunt.mistaken && slice_widen(&search->slice, search->study)) {
+        if (hunt.mistaken && slice_widen(&search->slice, search->study, search->other)) {
             search->schema = NULL;
             *search->result = earlier;
             i--;

@@ -267,23 +267,17 @@ static Arm with_work_limit(Arena *arena, const Study *study) {
     Arm arm = *study->arm;
     Driver *driver = NEW(arena, Driver);
     *driver = *arm.driver;
+    driver->defensive &= study->failed; /* else the study has shown that it refuses nothing */
     driver->work_limit = db_work(study->after_db) + ALLOWANCE;
     arm.driver = driver;
     return arm;
 }
 
-/* A slice on which the deploy cannot even run lacks something that no name pointed to. */
-static bool runs(Arena *arena, const Arm *arm) {
-    Error error;
-    StepFailure failure;
-    Db *db = arm->driver ? db_open(arm->driver, &arm->base, &error) : NULL;
-    const bool ran = !arm->driver || (db && steps_run(db, arena, &arm->steps, &failure));
-    db_close(db);
-    return ran;
-}
-
-bool slice_widen(Slice *slice, const Study *study) {
-    const bool was_cut = slice->arm.base.bytes != study->arm->base.bytes;
+bool slice_widen(Slice *slice, const Study *study, const Study *other) {
+    const bool was_cut = slice->arm.base.bytes != study->arm->base.bytes ||
+                         slice->arm.steps.items != study->arm->steps.items;
+    slice->arm.steps = study->arm->steps;
+    slice->other.steps = other ? other->arm->steps : (StepList){0};
     slice->arm.base = slice->other.base = study->arm->base;
     slice->part = study->before;
     return was_cut;
@@ -318,13 +312,16 @@ Slice slice_cut(Arena *arena, const SearchTask *task, const Study *study, const 
         cutter.slice.watched[t] = names_find(&task->runner_tables, object->name) == NONE;
         cutter.slice.wanted[t] &= cutter.slice.watched[t];
     }
-    if (task->arm.executor || cutter.slice.other.executor ||
-        part.objects.count == schema->objects.count)
+    if (task->arm.executor || cutter.slice.other.executor || study->failed ||
+        (other && other->failed))
         return cutter.slice;
-    build_base(&cutter, &part);
+    if (part.objects.count < schema->objects.count)
+        build_base(&cutter, &part);
     cutter.slice.other.base = cutter.slice.arm.base;
     cutter.slice.part = part;
-    if (!runs(arena, &cutter.slice.arm) || !runs(arena, &cutter.slice.other))
-        slice_widen(&cutter.slice, study);
+    /* A slice on which the deploy cannot even run lacks something that no name pointed to. */
+    if (!arm_shortcut(arena, study, &cutter.slice.arm) ||
+        (other && !arm_shortcut(arena, other, &cutter.slice.other)))
+        slice_widen(&cutter.slice, study, other);
     return cutter.slice;
 }

@@ -17,7 +17,11 @@ typedef struct {
 
 /* `other` is the study of the second arm, or NULL. */
 Slice slice_cut(Arena *arena, const SearchTask *task, const Study *study, const Study *other);
-/* Goes back to the whole base, and says whether that is any more. */
-bool slice_widen(Slice *slice, const Study *study);
+/* Goes back to the whole base and the real steps, and says whether that changes anything. */
+bool slice_widen(Slice *slice, const Study *study, const Study *other);
+
+/* shortcut.c: gives the arm cheaper steps with the same effect, which fit its base alone. Returns
+ * false, having changed nothing, where the steps fail on that base. */
+bool arm_shortcut(Arena *arena, const Study *study, Arm *arm);
 
 #endif
