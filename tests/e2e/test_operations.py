@@ -167,7 +167,7 @@ INSERT INTO m SELECT * FROM members; DROP TABLE members; ALTER TABLE m RENAME TO
 def test_arguments_come_from_several_tables(check_sql):
     def edit(join):
         guard = f"""SELECT 403 AS status WHERE NOT EXISTS
-            (SELECT 1 FROM notes n JOIN members m ON {join} WHERE n.id = :note AND m.user = :user)"""
+        (SELECT 1 FROM notes n JOIN members m ON {join} WHERE n.id = :note AND m.user = :user)"""
         return [{"reject": guard}, "UPDATE notes SET body = :body WHERE id = :note"]
 
     def check(join):
