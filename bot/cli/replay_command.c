@@ -68,10 +68,10 @@ static ExitCode conclude(Arena *arena, const char *path, const Receipt *receipt,
     return EXIT_BROKEN;
 }
 
-static ExitCode verify(Arena *arena, const char *path, const Sqlite *sqlite, Error *error) {
+static ExitCode verify(Arena *arena, const ReportFile *file, const Sqlite *sqlite, Error *error) {
+    const char *path = file->path;
     Receipt receipt;
-    const char *json = file_read(arena, path, RECEIPT_LIMIT, NULL, error);
-    if (!json || !receipt_parse(arena, path, json, &receipt, error))
+    if (!receipt_parse(arena, path, file->text, &receipt, error))
         return EXIT_USAGE;
     if (receipt.altered.count) {
         cli_print("%s: does not hold. Altered since it was made: %s.\n", path,
@@ -97,12 +97,33 @@ static ExitCode verify(Arena *arena, const char *path, const Sqlite *sqlite, Err
     return EXIT_INCOMPLETE;
 }
 
-static bool find_receipts(Arena *arena, const char *path, StringList *files, Error *error) {
-    if (!path_is_directory(path)) {
-        PUSH(arena, files, path);
+typedef LIST(ReportFile) ReceiptList;
+
+static bool read_receipts(Arena *arena, const char *path, ReceiptList *receipts, Error *error) {
+    if (string_ends(path, ".sql"))
+        return fail_at(error, path, 0,
+                       "not a receipt: `sqlite3` runs a replay script, and `sqlwitness check` the "
+                       "regressions in contracts/");
+    const char *json = file_read(arena, path, RECEIPT_LIMIT, NULL, error);
+    Report report;
+    if (!json)
+        return false;
+    if (!report_parse(arena, path, json, &report, error)) {
+        PUSH(arena, receipts, (ReportFile){path, json});
         return true;
     }
-    size_t before = files->count;
+    EACH (const ReportFinding, entry, &report.findings)
+        if (entry->receipt)
+            PUSH(arena, receipts,
+                 (ReportFile){string_format(arena, "%s (%s:%s)", path,
+                                            kind_name(entry->finding.kind), entry->finding.subject),
+                              entry->receipt});
+    return true;
+}
+
+static bool find_receipts(Arena *arena, const char *path, ReceiptList *receipts, Error *error) {
+    if (!path_is_directory(path))
+        return read_receipts(arena, path, receipts, error);
     const char *findings = path_join(arena, path, "findings");
     StringList folders = {0};
     if (path_is_directory(findings) && !directory_list(arena, findings, &folders, error))
@@ -111,10 +132,10 @@ static bool find_receipts(Arena *arena, const char *path, StringList *files, Err
         const char *folder =
             i < folders.count ? path_join(arena, findings, folders.items[i]) : path;
         const char *file = path_join(arena, folder, "receipt.json");
-        if (path_exists(file))
-            PUSH(arena, files, file);
+        if (path_exists(file) && !read_receipts(arena, file, receipts, error))
+            return false;
     }
-    return files->count > before || fail_at(error, path, 0, "it holds no receipt.json");
+    return true;
 }
 
 static ExitCode run(Arena *arena, const Arguments *arguments, Error *error) {
@@ -122,13 +143,16 @@ static ExitCode run(Arena *arena, const Arguments *arguments, Error *error) {
     const Sqlite *sqlite = library ? check_sqlite(arena, library, error) : NULL;
     if (library && !sqlite)
         return EXIT_USAGE;
-    StringList files = {0};
-    EACH (const String, path, &arguments->operands)
-        if (!find_receipts(arena, *path, &files, error))
+    ReceiptList files = {0};
+    EACH (const String, path, &arguments->operands) {
+        size_t before = files.count;
+        if (!find_receipts(arena, *path, &files, error) ||
+            (files.count == before && !fail_at(error, *path, 0, "it holds no receipt")))
             return EXIT_USAGE;
+    }
     ExitCode worst = EXIT_HELD;
-    EACH (const String, file, &files) {
-        ExitCode code = verify(arena, *file, sqlite, error);
+    EACH (const ReportFile, file, &files) {
+        ExitCode code = verify(arena, file, sqlite, error);
         if (code == EXIT_USAGE)
             return code;
         if (code != EXIT_HELD && worst != EXIT_BROKEN)
@@ -141,9 +165,10 @@ const Command replay_command = {
     .name = "replay",
     .summary = "Verify a finding's receipt, and run its witness again",
     .operands = "RECEIPT...",
-    .description = "Each RECEIPT is a receipt.json, or a folder that --out wrote. It needs no "
-                   "repository. The exit status is 0 where every digest matches and the witness "
-                   "gives the recorded result, 1 where not, and 3 where it cannot be run again.",
+    .description =
+        "Each RECEIPT is a receipt.json, a JSON report, or a folder that --out wrote. It needs no "
+        "repository. The exit status is 0 where every digest matches and the witness "
+        "gives the recorded result, 1 where not, and 3 where it cannot be run again.",
     .example = "sqlwitness check --out evidence\nsqlwitness replay evidence",
     .min_operands = 1,
     .max_operands = SIZE_MAX,

@@ -137,6 +137,13 @@ def test_one_nightly_issue_is_open_while_the_history_fails(workflow, forge, even
     assert "Shipped before" in issue["body"]
 
 
+def test_a_nightly_run_works_on_the_default_shallow_checkout(workflow):
+    workflow.origin.commit({SECOND: CASCADES})
+    workflow.origin.commit({THIRD: INDEX})
+    job = workflow.nightly(checkout=None)
+    assert (job.code, len(checked(job))) == (1, 3)
+
+
 def test_a_run_on_a_branch_leaves_the_nightly_issue_alone(workflow, forge):
     workflow.origin.commit({SECOND: CASCADES})
     job = workflow.nightly(event="workflow_dispatch", env={"GITHUB_REF": "refs/heads/other"})

@@ -66,7 +66,8 @@ def test_a_receipt_holds_a_digest_of_each_part_and_verifies_anywhere(run, faulty
     parts = "schema", "migration", "promise", "approval", "witness", "result"
     assert receipt["sha256"] == {part: digest(receipt[part]) for part in parts}
     assert receipt["seed"] == 1 and receipt["sqlite"] in run("--version").out
-    for path in evidence / "receipt.json", evidence, evidence.parents[1]:
+    out = evidence.parents[1]
+    for path in evidence / "receipt.json", evidence, out, out / "report.json":
         result = run("replay", path)
         assert result.code == 0 and "verified" in result.out
 
