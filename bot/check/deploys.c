@@ -128,7 +128,7 @@ static void plan_merged(const Planner *planner, const WantedList *wanted, Replay
             replay_close(replay);
             *replay = replay_open(replay->arena, replay->history, replay->line, replay->sqlite);
         }
-        bool reached = replay_reach(replay, release.first, &job.base) &&
+        bool reached = replay_keep(replay, release.first, &job.base) &&
                        (!verify || replay_reach(replay, release.first + release.count, NULL));
         Gap gap = replay->gap;
         if (reached || snapshot_from_schema(planner->check, planner->view, &release, deploy,
@@ -205,10 +205,10 @@ static void plan_pending(const Planner *planner, Replay *fresh) {
         replay = &upgrade;
     }
     Job job = {0};
-    bool reached = count && replay_reach(replay, line.count - count, &job.base);
+    bool reached = count && replay_keep(replay, line.count - count, &job.base);
 
     if (!reached && appends && replay != fresh && fresh->position <= view->diff.pending.items[0])
-        reached = replay_reach(fresh, view->diff.pending.items[0], &job.base);
+        reached = replay_keep(fresh, view->diff.pending.items[0], &job.base);
     Gap gap = replay->gap;
     if (count && (!reached || (view->head.runner->installs_schema && !view->head.baseline)))
         reached = snapshot_from_schema(planner->check, view, NULL, pending, replay->sqlite, false,

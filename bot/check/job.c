@@ -36,7 +36,7 @@ bool job_task(const Check *check, Arena *arena, const Job *job, SearchTask *task
     bool foreign_keys = job->setups.items[0].foreign_keys;
     *task = (SearchTask){
         .arm = {.driver = history_driver(arena, history, job->sqlite, foreign_keys),
-                .base = job->base},
+                .base = pages_image(arena, job->base)},
         .seed = job->view->seed,
         .budget = job->gate.role == DEPLOY_REGRESSION ? 0 : check->settings.budget,
         .orphans = check->settings.orphans == SWITCH_ON,

@@ -10,6 +10,15 @@
     "If the application sets up a schema before its first migration, save that SQL in a file and " \
     "add to " SETTINGS_FILE ": `baseline: FILE`."
 
+/* pages.c: a database, in pieces that it may share with an `earlier` one. */
+typedef struct {
+    String *items;
+    size_t size; /* in bytes */
+} Pages;
+
+Pages pages_keep(Arena *arena, Image image, Pages earlier);
+Image pages_image(Arena *arena, Pages pages);
+
 /* Why nothing in a history may run. */
 typedef enum {
     REFUSAL_NONE,
@@ -34,7 +43,7 @@ typedef struct {
     const View *view;
     Batch deploy;
     GateDeploy gate;
-    Image base;      /* unless its history has a command */
+    Pages base;      /* unless its history has a command */
     Release release; /* unless it is the pull request's own deploy */
     const Sqlite *sqlite;
     const Sqlite *other; /* the next newer library, where the job compares the two; or NULL */
@@ -125,7 +134,7 @@ bool deploys_plan(Check *check, const View *view, const Library *library, const 
 /* From the files in which the runner keeps its current schema, as they stood before the release;
  * a NULL `release` is the pull request. Leaves the gap alone where there are no such files. */
 bool snapshot_from_schema(const Check *check, const View *view, const Release *release,
-                          Batch deploy, const Sqlite *sqlite, bool verify, Image *image, Gap *gap);
+                          Batch deploy, const Sqlite *sqlite, bool verify, Pages *pages, Gap *gap);
 /* The base and the executor of a job whose history has a command. */
 bool snapshot_from_command(const Check *check, Arena *arena, const Job *job, Arm *arm, Gap *gap);
 /* What the command makes of an empty database at the head, and of the base's database. */
@@ -153,7 +162,7 @@ typedef struct {
     const Sqlite *sqlite;
     Db *db;
     size_t position; /* of the next migration */
-    Image saved;
+    Pages saved;
     size_t saved_position;
     bool foreign_keys;
     size_t needs_keys_off; /* the position of a file that fails with foreign keys on, or NONE */
@@ -166,5 +175,6 @@ Replay replay_open(Arena *arena, const History *history, Batch line, const Sqlit
 void replay_close(Replay *replay);
 /* Goes forward to `position`. The image belongs to the arena; `image` may be NULL. */
 bool replay_reach(Replay *replay, size_t position, Image *image);
+bool replay_keep(Replay *replay, size_t position, Pages *pages);
 
 #endif

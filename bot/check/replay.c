@@ -48,20 +48,18 @@ static bool run(Replay *replay, const StepList *steps) {
     return false;
 }
 
-static Image save(Replay *replay) {
-    Image image = db_image(replay->db);
-    replay->saved = (Image){string_slice(replay->arena, image.bytes ? image.bytes : "", image.size),
-                            image.size};
+static void save(Replay *replay) {
+    replay->saved = pages_keep(replay->arena, db_image(replay->db), replay->saved);
     replay->saved_position = replay->position;
-    return replay->saved;
 }
 
 static bool reopen(Replay *replay) {
     Error error;
+    Image saved = pages_image(replay->arena, replay->saved);
     db_close(replay->db);
     replay->position = replay->saved_position;
     replay->db = db_open(history_driver(replay->arena, replay->history, replay->sqlite, false),
-                         replay->saved.size ? &replay->saved : NULL, &error);
+                         saved.size ? &saved : NULL, &error);
     if (!replay->db)
         replay->gap = (Gap){.message = string_format(replay->arena, "%s.", error.message),
                             .remedy = "Mend the settings in " SETTINGS_FILE "."};
@@ -112,12 +110,23 @@ static bool retry_without_keys(Replay *replay, size_t position) {
     return reached;
 }
 
-bool replay_reach(Replay *replay, size_t position, Image *image) {
+bool replay_keep(Replay *replay, size_t position, Pages *pages) {
     if (replay->gap.message ||
         (!advance(replay, position) && !retry_without_keys(replay, position)))
         return false;
+    if (pages && replay->saved_position != replay->position)
+        save(replay);
+    if (pages)
+        *pages = replay->saved;
+    return true;
+}
+
+bool replay_reach(Replay *replay, size_t position, Image *image) {
+    Pages pages;
+    if (!replay_keep(replay, position, image ? &pages : NULL))
+        return false;
     if (image)
-        *image = replay->saved_position == replay->position ? replay->saved : save(replay);
+        *image = pages_image(replay->arena, pages);
     return true;
 }
 

@@ -19,7 +19,7 @@ static Tree *tree_before(const Check *check, Arena *arena, const Release *releas
 }
 
 bool snapshot_from_schema(const Check *check, const View *view, const Release *release,
-                          Batch deploy, const Sqlite *sqlite, bool verify, Image *image, Gap *gap) {
+                          Batch deploy, const Sqlite *sqlite, bool verify, Pages *pages, Gap *gap) {
     Arena *arena = check->arena;
     if (!check->repo || !view->head.runner->schema_files || (release && !release->commit))
         return false;
@@ -36,12 +36,12 @@ bool snapshot_from_schema(const Check *check, const View *view, const Release *r
     /* A file that is only documentation may be out of date, and proves no migration wrong. */
     bool installs = history.runner->installs_schema;
     verify = verify || !installs;
-    Image start;
+    Pages start;
     Replay replay = replay_open(arena, &history, deploy, sqlite);
     bool ok =
-        replay_reach(&replay, 0, &start) && (!verify || replay_reach(&replay, deploy.count, NULL));
+        replay_keep(&replay, 0, &start) && (!verify || replay_reach(&replay, deploy.count, NULL));
     if (ok)
-        *image = start;
+        *pages = start;
     else if (installs)
         *gap = replay.gap;
     if (ok && !installs)
@@ -118,7 +118,7 @@ static const Executor *open_side(const Check *check, Arena *arena, const Job *jo
 
 static bool make_base(const Check *check, Arena *arena, const Job *job, Image *base, Gap *gap) {
     const View *view = job->view;
-    Image start = job->base;
+    Image start = pages_image(arena, job->base);
     if (check->repo && view->head.baseline) {
         Replay replay = replay_open(arena, &view->head, (Batch){0}, sqlite_builtin());
         bool ok = replay_reach(&replay, 0, &start);

@@ -236,22 +236,26 @@ static bool stated_dialect(const Folder *folder, const char *runner, Dialect *di
     return true;
 }
 
-/* One foreign statement in a long history is likelier a mistake than another database. */
-static bool reads_as_foreign(const Folder *folder) {
-    size_t counts[DIALECT_OTHER + 1] = {0};
-    EACH (const String, sql, &folder->sample)
-        counts[dialect_of_sql(*sql)]++;
-    return counts[DIALECT_OTHER] > counts[DIALECT_SQLITE] &&
-           counts[DIALECT_OTHER] * FOREIGN_SHARE >= folder->sample.count;
-}
-
 static bool is_foreign(const Folder *folder, const char *runner, bool *foreign, Error *error) {
     Dialect dialect;
     if (!stated_dialect(folder, runner, &dialect, error))
         return false;
+    bool stated = dialect != DIALECT_UNKNOWN;
     for (size_t i = 0; i < folder->folders.count && dialect == DIALECT_UNKNOWN; i++)
         dialect = dialect_of_path(path_name(folder->folders.items[i]));
-    *foreign = dialect == DIALECT_OTHER || (dialect == DIALECT_UNKNOWN && reads_as_foreign(folder));
+    *foreign = dialect == DIALECT_OTHER;
+    if (stated || dialect == DIALECT_SQLITE)
+        return true;
+    size_t files[DIALECT_OTHER + 1] = {0};
+    EACH (const String, sql, &folder->sample)
+        files[dialect_of_sql(*sql)]++;
+    /* A product may be called Oracle or Neon. And one foreign statement in a long history is
+     * likelier a mistake than another database. */
+    if (*foreign)
+        *foreign = files[DIALECT_OTHER] || !files[DIALECT_SQLITE];
+    else
+        *foreign = files[DIALECT_OTHER] > files[DIALECT_SQLITE] &&
+                   files[DIALECT_OTHER] * FOREIGN_SHARE >= folder->sample.count;
     return true;
 }
 

@@ -311,3 +311,24 @@ def test_wrangler_claims_only_the_folder_that_it_names(repo):
     repo.commit({"wrangler.json": one_line, "edge/1_a.sql": CREATE[0], **LAYOUTS["plain"](CREATE)})
     result = repo.check("--all")
     assert [settings_of(result, position)["runner"] for position in (0, 1)] == ["d1", "plain"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "sql", "checked"),
+    [
+        ("migrations", "CREATE TABLE t (id INTEGER, serial TEXT, auto_increment INT);", True),
+        ("migrations", "CREATE TABLE t (engine); UPDATE t SET engine = 1;", True),
+        ("migrations", "CREATE VIEW v AS SELECT 1 AS identity FROM t JOIN comment ON 1;", True),
+        ("oracle/migrations", "CREATE TABLE t (id INTEGER PRIMARY KEY AUTOINCREMENT);", True),
+        ("oracle/migrations", "CREATE TABLE t (id NUMBER);", False),
+        ("migrations", "CREATE TABLE t (id SERIAL PRIMARY KEY);", False),
+        ("migrations", "CREATE TABLE t (id INT NOT NULL AUTO_INCREMENT);", False),
+        ("migrations", "CREATE TABLE t (id INT) ENGINE=InnoDB;", False),
+        ("migrations", "CREATE TABLE t (id INT GENERATED ALWAYS AS IDENTITY);", False),
+        ("migrations", "CREATE TABLE t (a TEXT DEFAULT ''::text);", False),
+        ("migrations", "CREATE TABLE t (a TEXT); COMMENT ON TABLE t IS 'x';", False),
+    ],
+)
+def test_a_word_of_another_dialect_counts_only_in_its_place(repo, folder, sql, checked):
+    repo.write({f"{folder}/1_a.sql": sql})
+    assert bool(repo.check().json["migrations"]) == checked
