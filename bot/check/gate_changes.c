@@ -144,7 +144,7 @@ static void add_standing(const Changes *changes, const Standing *standing) {
                            ? ". The base's version is still enforced here."
                            : ".";
     if (!base) {
-        if (standing_approved(standing) && head->rule.after) {
+        if (!standing->fault && head->rule.after) {
             change.kind = "promise-added";
             verb = "Adds";
             rest = string_format(arena, ": %s", sentence_ended(arena, head->sentence));
@@ -171,7 +171,7 @@ static void add_standing(const Changes *changes, const Standing *standing) {
         change.message = string_format(arena, "%s the %s `%s`%s", verb, noun, standing->name, rest);
         add_change(changes, change, &groups);
     }
-    if (standing_approved(standing))
+    if (head && !standing->fault)
         add_assumptions(changes, standing);
 }
 

@@ -63,7 +63,7 @@ static bool fit_assumptions(const Plan *plan, const Version *version, Assumption
     const Promise *promise = version->promise;
     EACH (const Assumption, assumption, &promise->rule.assumptions) {
         const char *query = assumption_query(plan->arena, assumption);
-        Misfit misfit;
+        Misfit misfit = {0};
         if (compiles(plan, BEFORE, promise, query, &misfit))
             PUSH(plan->arena, fitting, *assumption);
         else if (compiles(plan, AFTER, promise, query, NULL) || !plan->ends.after)
@@ -81,7 +81,7 @@ static bool fit_assumptions(const Plan *plan, const Version *version, Assumption
 /* Sets `before` to NULL where the rule can't run on this deploy. */
 static bool fit_before(const Plan *plan, const Version *version, Rule *rule) {
     const Promise *promise = version->promise;
-    Misfit misfit;
+    Misfit misfit = {0};
     if (compiles(plan, BEFORE, promise, rule->before, &misfit))
         return true;
     /* The rename that `before` and `after` bridged has shipped. */
@@ -108,7 +108,7 @@ static bool fit_before(const Plan *plan, const Version *version, Rule *rule) {
 static bool fit_after(const Plan *plan, const Version *version, Rule *rule) {
     const Promise *promise = version->promise;
     const Promise *successor = version->successor;
-    Misfit misfit;
+    Misfit misfit = {0};
     if (!plan->ends.after || compiles(plan, AFTER, promise, rule->after, &misfit))
         return true;
     if (successor && successor->rule.after &&
@@ -152,7 +152,7 @@ static bool add_hints(const Plan *plan, const Version *version) {
     const Promise *promise = version->promise;
     EACH (const ValueHint, hint, &promise->hints) {
         const char *query = hint_query(plan->arena, hint);
-        Misfit misfit;
+        Misfit misfit = {0};
         if (compiles(plan, BEFORE, promise, query, &misfit))
             PUSH(plan->arena, &plan->task->hints, *hint);
         else if (version->fresh && plan->ends.after && !compiles(plan, AFTER, promise, query, NULL))

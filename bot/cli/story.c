@@ -23,6 +23,10 @@ static Story *story_of(const Teller *teller, Selector selector) {
                : story_named(teller, selector_text(teller->arena, selector), "built in");
 }
 
+static void add_episode(const Teller *teller, Story *story, Episode episode) {
+    PUSH(teller->arena, &story->episodes, episode);
+}
+
 static const Change *change_to(const Commit *commit, const char *path) {
     EACH (const Change, change, &commit->changes)
         if (string_equal(change->path, path))
@@ -102,9 +106,9 @@ static void tell_edits(const Teller *teller, const Commit *commit) {
         if (change->kind != CHANGE_ADDED && path_is_yaml(change->path) &&
             string_equal(path_folder(teller->arena, change->path), CONTRACTS) &&
             has_story(teller, name))
-            PUSH(teller->arena, &story_named(teller, name, NULL)->episodes,
-                 episode_at(teller, change->kind == CHANGE_EDITED ? "edited" : "removed",
-                            change->path, commit));
+            add_episode(teller, story_named(teller, name, NULL),
+                        episode_at(teller, change->kind == CHANGE_EDITED ? "edited" : "removed",
+                                   change->path, commit));
     }
 }
 
@@ -248,7 +252,7 @@ static void tell_decision(const Teller *teller, const Decision *decision) {
     episode.detail = string_format(arena, "in `%s`%s: %s", decision->migration,
                                    lapsed ? " (lapsed)" : "", episode.detail);
     EACH (const Selector, selector, &decision->selectors)
-        PUSH(arena, &story_of(teller, *selector)->episodes, episode);
+        add_episode(teller, story_of(teller, *selector), episode);
 }
 
 bool stories_tell(Desk *desk, StoryList *stories) {
@@ -264,8 +268,9 @@ bool stories_tell(Desk *desk, StoryList *stories) {
     EACH (const Regression, regression, &contracts->regressions)
         if (!tell_regression(&teller, regression))
             return false;
-    DecisionList decisions = contracts->decisions;
-    decisions.capacity = 0;
+    EACH (const Decision, decision, &contracts->decisions)
+        tell_decision(&teller, decision);
+    DecisionList decisions = {0};
     Error unreadable;
     EACH (const MigrationFile, migration, &desk->migrations)
         if (migration->text)

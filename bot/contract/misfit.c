@@ -82,7 +82,7 @@ static Misfit explain(Db *db, Arena *arena, const Promise *promise, const char *
 
     StringList names = candidates(db, arena, sql, column != NULL);
     const size_t itself = names_find(&names, name); /* it is a column of another table */
-    if (itself != NONE)
+    if (itself < names.count)
         names.items[itself] = names.items[--names.count];
     const char *match = nearest(name, &names);
     misfit.misspelt =

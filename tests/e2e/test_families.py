@@ -6,6 +6,7 @@ import jsonschema
 import pytest
 import yaml
 
+from helpers.contracts import approve
 from helpers.program import ROOT
 
 SCHEMA = """
@@ -133,6 +134,24 @@ def test_the_correct_migration_keeps_it(check_sql, name):
     rule, _, correct = CASES[name]
     result = check(check_sql, rule, correct)
     assert (result.code, result.json["scope"]["promises"]) == (0, ["it"]), result.out
+
+
+def test_merged_promises_leave_a_harmless_migration_alone(repo):
+    repo.commit({"migrations/0001_start.sql": SCHEMA})
+    for name, (rule, _, _) in CASES.items():
+        if "convert" not in rule:
+            approve(repo, name, promise(rule))
+    repo.commit()
+    for migration in ("CREATE TABLE tags (name TEXT);", "UPDATE folders SET name = 'x';"):
+        repo.write({"migrations/0002_next.sql": migration})
+        result = repo.check()
+        assert (result.code, len(result.json["scope"]["promises"])) == (0, len(CASES) - 1)
+
+
+def test_the_same_sql_gets_two_verdicts_under_two_promises(check_sql):
+    migration = "UPDATE orders SET cents = 0;"
+    assert check(check_sql, "rows: {table: orders}", migration).code == 0
+    assert check(check_sql, "values: {table: orders, columns: cents}", migration).code == 1
 
 
 def test_a_counter_that_moves_on_reuses_no_id(check_sql):

@@ -54,24 +54,10 @@ static void depth_and_aliases_are_bounded(void **state) {
 
 static void quoted_text_reads_back_the_same(void **state) {
     (void)state;
-    static const String TEXTS[] = {"",
-                                   "null",
-                                   "~",
-                                   "a: b",
-                                   " a",
-                                   "a #b",
-                                   "- a",
-                                   "'\"",
-                                   "a\nb",
-                                   " a\nb\n\n",
-                                   "{a}",
-                                   "\t\x1b\r\n",
-                                   "é€😀",
-                                   "a:",
-                                   "\x7f \u2028 b",
-                                   "a\xc2\x85"
-                                   "b",
-                                   "\n"};
+    static const String TEXTS[] = {"",           "null",       "~",   "a: b", " a",
+                                   "a #b",       "- a",        "'\"", "a\nb", " a\nb\n\n",
+                                   "{a}",        "\t\x1b\r\n", "é€😀", "a:",   "\x7f \u2028 b",
+                                   "a\302\205b", "\n"};
     for (size_t index = 0; index < COUNT_OF(TEXTS); index++) {
         const char *read = NULL;
         const Yaml *root =
