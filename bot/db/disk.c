@@ -97,6 +97,7 @@ const char *db_discreet_message(const Db *db) {
                                        "no such module",
                                        "no such collation",
                                        "duplicate column name",
+                                       "too many columns",
                                        "cannot store",
                                        "Cannot add a",
                                        "datatype mismatch",

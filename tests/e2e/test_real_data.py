@@ -136,6 +136,16 @@ ALTER TABLE users DROP COLUMN fax;"""
     assert check_data(rows, sql).code == code
 
 
+def test_stale_full_text_index_hits_only_where_there_are_rows(check_data):
+    schema = f"""{SCHEMA} CREATE VIRTUAL TABLE words USING fts5(email, content=users);
+CREATE TRIGGER feed AFTER INSERT ON users
+BEGIN INSERT INTO words (rowid, email) VALUES (new.id, new.email); END;"""
+    sql = "UPDATE users SET email = email || ' x';"
+    found = causes(check_data(CLEAN, sql, schema=schema))
+    assert "On `real.db`" in found["unusable:words"]
+    assert check_data("", sql, schema=schema).code == 0
+
+
 def test_rows_without_a_key_are_counted(check_data):
     schema = "CREATE TABLE log (line TEXT);"
     sql = """CREATE TABLE t AS SELECT DISTINCT line FROM log;
