@@ -15,6 +15,9 @@ inputs:
     description: The folders of migrations, one a line. By default all are found.
   sqlite:
     description: Versions of SQLite to install and run on, or paths of libraries.
+  audit:
+    description: With true, also audit new migrations, and pass only if the result is protective.
+    default: "false"
   shard:
     description: I/N. Check only this part, and post nothing.
   report:
@@ -86,6 +89,7 @@ runs:
         POST: ${{ inputs.post }}
         DIR: ${{ inputs.dir }}
         SQLITE: ${{ inputs.sqlite }}
+        AUDIT: ${{ inputs.audit }}
         SHARD: ${{ inputs.shard }}
         REPORT: ${{ inputs.report }}
         REPOSITORY: ${{ inputs.path }}

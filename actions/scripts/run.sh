@@ -10,6 +10,7 @@ add name "${NAME-}"
 add post "${POST-}"
 add shard "${SHARD-}"
 add repository "${REPOSITORY-}"
+[ "${AUDIT-}" != true ] || options+=(--audit)
 add_lines dir "${DIR-}"
 add_lines report "${REPORT-}"
 add_lines sqlite "$(tr ', ' '\n' <<<"${SQLITE-}")"

@@ -14,6 +14,8 @@ static const char *const NAMES[MUTATION_COUNT] = {
     [MUTATION_WHERE_DROPPED] = "where-dropped",
     [MUTATION_CASE_ARM_DROPPED] = "case-arm-dropped",
     [MUTATION_UNIT] = "unit",
+    [MUTATION_FUNCTION_DROPPED] = "function-dropped",
+    [MUTATION_STATEMENT_DROPPED] = "statement-dropped",
 };
 
 const char *mutation_name(Mutation mutation) {
@@ -66,6 +68,11 @@ static void mutate_omission(Mutator *mutator) {
             mutator, MUTATION_OBJECT_FORGOTTEN,
             string_format(arena, "does not create %s again", as_code(arena, shape->name)),
             shape->all, "SELECT 1");
+    if (shape->verb == VERB_UPDATE || shape->verb == VERB_DELETE)
+        mutant_replace(mutator, MUTATION_STATEMENT_DROPPED,
+                       string_format(arena, "leaves out the `%s`",
+                                     shape->verb == VERB_UPDATE ? "UPDATE" : "DELETE"),
+                       shape->all, "SELECT 1");
     if (shape->verb == VERB_PRAGMA && name_equal(shape->name, "foreign_keys") &&
         !shape_turns_on(shape))
         mutant_replace(mutator, MUTATION_PRAGMA_REMOVED, "leaves foreign keys on", shape->all,

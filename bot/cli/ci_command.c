@@ -1,5 +1,6 @@
 #include "check_options.h"
 
+#include "sqlwitness/audit.h"
 #include "sqlwitness/github.h"
 
 #include <stdio.h>
@@ -18,6 +19,7 @@ static const Option OPTIONS[] = {
      .value = "REPORT",
      .repeatable = true,
      .help = "Check nothing: merge and publish these saved reports"},
+    {.name = "audit", .help = "Audit new migrations too, and pass only if they are `protective`"},
     {.name = "api-timeout", .value = "N", .help = "Seconds to wait for each reply (default: 20)"},
     {0},
 };
@@ -31,9 +33,12 @@ static bool obtain(Arena *arena, const Arguments *arguments, GitHub *github, Rep
     StringList saved = argument_list(arena, arguments, "report");
     if (saved.count)
         return report_load(arena, &saved, report, error);
-    CheckOptions options;
-    return check_options_read(arena, arguments, &options, error) &&
-           github_plan(github, &options, error) && check_run(arena, &options, report, error);
+    AuditOptions options = {.only_migrations = true};
+    return check_options_read(arena, arguments, &options.check, error) &&
+           github_plan(github, &options.check, error) &&
+           (argument_given(arguments, "audit") && !options.check.all
+                ? audit_run(arena, &options, report, error)
+                : check_run(arena, &options.check, report, error));
 }
 
 /* Published like any report, so that an earlier green comment does not outlive the error. */

@@ -43,7 +43,7 @@ const char *argument_text(const Arguments *arguments, const char *name);
 uint64_t argument_number(const Arguments *arguments, const char *name, uint64_t otherwise);
 StringList argument_list(Arena *arena, const Arguments *arguments, const char *name);
 
-enum { OPTION_TABLES = 6 };
+enum { OPTION_TABLES = 8 };
 
 typedef struct {
     const char *name;

@@ -20,14 +20,16 @@ typedef enum {
     MUTATION_WHERE_DROPPED,
     MUTATION_CASE_ARM_DROPPED,
     MUTATION_UNIT,
+    MUTATION_FUNCTION_DROPPED,
+    MUTATION_STATEMENT_DROPPED,
     MUTATION_COUNT,
 } Mutation;
 
 typedef struct {
     Mutation mutation;
-    size_t step;         /* the one that differs */
-    const char *change;  /* in words: "leaves `email` out of the copy" */
-    StepList steps;      /* as many as the original has */
+    size_t step;        /* the one that differs */
+    const char *change; /* in words: "leaves `email` out of the copy" */
+    StepList steps;     /* as many as the original has */
 } Mutant;
 
 typedef LIST(Mutant) MutantList;

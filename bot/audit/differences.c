@@ -1,0 +1,129 @@
+#include "differences.h"
+
+#include "sqlwitness/judge.h"
+#include "sqlwitness/nearest.h"
+#include "sqlwitness/shell.h"
+
+#include <string.h>
+
+/* A selector may be pasted from a report, with its kind in front. */
+static const char *without_kind(const char *selector) {
+    const char *kind = kind_name(KIND_RESULTS_DIFFER);
+    return string_starts(selector, kind) && selector[strlen(kind)] == ':'
+               ? selector + strlen(kind) + 1
+               : selector;
+}
+
+bool selectors_validate(const StringList *intended, Error *error) {
+    EACH (const String, selector, intended)
+        if (!difference_subject(without_kind(*selector)))
+            return fail(error,
+                        "--intended-change takes `changed:`, `added:` or `removed:` and a subject, "
+                        "such as `changed:users.email`, not `%s`",
+                        *selector);
+    return true;
+}
+
+static bool selects(const char *typed, const char *subject) {
+    const char *selector = without_kind(typed);
+    return string_equal(difference_subject(selector), "*")
+               ? strncmp(selector, subject, strlen(selector) - 1) == 0
+               : name_equal(selector, subject);
+}
+
+SetupList setups_of_arm(Arena *arena, const Arm *arm) {
+    SetupList setups = {0};
+    PUSH(arena, &setups, (Setup){sqlite_version(arm->driver->sqlite), arm->driver->foreign_keys});
+    return setups;
+}
+
+/* A difference of the schemas is the kind that is tested on sqlite_master. */
+static const char *headline_of(Arena *arena, const Finding *finding) {
+    const char *subject = difference_subject(finding->subject);
+    if (!subject || string_equal(subject, "outcome"))
+        return finding->headline;
+    const bool rows = !name_contains(finding->probe ? finding->probe : "", "sqlite_master");
+    const char *verb = string_starts(finding->subject, "changed:") ? "changes"
+                       : string_starts(finding->subject, "added:") ? rows ? "adds rows to" : "adds"
+                       : rows                                      ? "removes rows from"
+                                                                   : "removes";
+    return string_format(arena, "%s %s", verb, as_code(arena, subject));
+}
+
+static void add_difference(const Ledger *ledger, const GateDeploy *deploy, const SearchTask *task,
+                           Finding finding) {
+    Arena *arena = ledger->arena;
+    /* The second arm answers for a difference, even where it is the first that fails. */
+    if (!finding.migration || !strings_contain(&deploy->files, finding.migration)) {
+        finding.migration = deploy->files.items[deploy->files.count - 1];
+        finding.line = 0;
+        finding.statement = NULL;
+    }
+    finding.headline =
+        string_format(arena, "%s%s", headline_of(arena, &finding),
+                      finding.witness.sql ? "" : " (evidence only: it could not be replayed)");
+    finding.hint = string_format(arena, "Correct the migration, or pass %s.",
+                                 as_code(arena, string_format(arena, "--intended-change %s",
+                                                              shell_word(arena, finding.subject))));
+    ReportFinding entry = {.finding = finding};
+    if (ledger->gate)
+        entry = gate_finding(ledger->gate, arena, deploy, task, &finding);
+    entry.receipt = NULL; /* it would hold one arm */
+    entry.setups = setups_of_arm(arena, &task->arm);
+    EACH (const String, selector, ledger->intended)
+        if (!entry.acceptance.reason && selects(*selector, finding.subject))
+            entry.acceptance = (Acceptance){.reason = "It is named by `--intended-change`.",
+                                            .path = finding.migration};
+    PUSH(arena, &ledger->report->findings, entry);
+}
+
+bool differences_record(const Ledger *ledger, const GateDeploy *deploy, const SearchTask *task,
+                        Error *error) {
+    Arena *arena = ledger->arena;
+    Report *report = ledger->report;
+    SearchTask search = *task;
+    SearchResult result;
+    search.rules = (RuleList){0};
+    if (!search_run(arena, &search, &result, error))
+        return false;
+    EACH (const Finding, finding, &result.findings)
+        add_difference(ledger, deploy, task, *finding);
+    EACH (Gap, gap, &result.gaps) {
+        if (!gap->migration || !*gap->migration)
+            gap->migration = deploy->files.items[deploy->files.count - 1];
+        ReportGap entry =
+            ledger->gate ? gate_gap(ledger->gate, deploy, gap) : (ReportGap){.gap = *gap};
+        entry.setups = setups_of_arm(arena, &task->arm);
+        PUSH(arena, &report->gaps, entry);
+    }
+    EACH (const String, table, &result.tables)
+        PUSH(arena, &report->scope.tables, *table);
+    report->scope.databases += result.databases;
+    report->scope.rows += result.rows;
+    return true;
+}
+
+void differences_close(const Ledger *ledger) {
+    Arena *arena = ledger->arena;
+    Report *report = ledger->report;
+    EACH (const String, selector, ledger->intended) {
+        StringList open = {0};
+        bool used = false;
+        EACH (const ReportFinding, entry, &report->findings) {
+            if (entry->finding.kind != KIND_RESULTS_DIFFER)
+                continue;
+            used |= selects(*selector, entry->finding.subject);
+            if (!entry->acceptance.reason)
+                names_add(arena, &open, entry->finding.subject);
+        }
+        if (!used)
+            PUSH(
+                arena, &report->notices,
+                (Notice){"decision-unused", *selector, NULL, 0,
+                         sentence_ended(
+                             arena, string_format(arena, "The intended change %s matches nothing%s",
+                                                  as_code(arena, *selector),
+                                                  nearest_hint(arena, *selector, &open)))});
+    }
+    report_finish(arena, report);
+}
