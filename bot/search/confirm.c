@@ -86,6 +86,8 @@ static void note_orphans(Hunt *hunt, Finding *finding) {
 static Shrinker polish(Hunt *hunt, const Catch *catch, TellingCells *cells) {
     const SearchTask *task = hunt->search->task;
     Trial *whole = hunt->trial;
+    if (task->hasty)
+        return (Shrinker){.farm = &hunt->farm, .edits = catch->leads[0]};
     Arm shortened = hunt->search->slice.arm;
     Trial *partial = NULL;
     if (catch->fault.kind == KIND_MIGRATION_FAILS &&

@@ -88,6 +88,10 @@ static Catch *catch_for(Hunt *hunt, const Fault *fault) {
     return &hunt->catches.items[hunt->catches.count - 1];
 }
 
+static bool is_over(const Hunt *hunt) {
+    return hunt->exhausted || (hunt->search->task->hasty && hunt->catches.count);
+}
+
 static bool is_frugal(const Hunt *hunt) {
     const SearchTask *task = hunt->search->task;
     return hunt->costly || task->arm.executor || (hunt->brief.orphans && !task->orphans);
@@ -100,7 +104,8 @@ static void pursue(Hunt *hunt, Arena *arena, const Fault *fault, const EditList 
         return;
     Shrinker shrinker = {&hunt->farm,   hunt->trial, hunt->judge, arena,
                          hunt->scratch, fault,       *edits};
-    if (catch->seen++ < (is_frugal(hunt) ? 1 : MOST_LEADS) && hunt_spent(hunt) < POLISHING_WORK)
+    if (catch->seen++ < (is_frugal(hunt) ? 1 : MOST_LEADS) && hunt_spent(hunt) < POLISHING_WORK &&
+        !hunt->search->task->hasty)
         catch->smallest = shrink_to_culprits(&shrinker, outcome);
     catch->smallest |= shrinker.edits.count <= 1;
     const size_t size = row_count(&shrinker.edits);
@@ -201,7 +206,7 @@ static void try_candidate(Hunt *hunt, Arena *arena, Style style, Random *random)
     EditList edits = candidate_make(&hunt->farm, hunt->trial, arena, style, random_next(random));
     const size_t rescues = is_frugal(hunt) ? 1 : style.rows < PACKED_ROWS ? 0 : RESCUES;
     for (size_t rescue = 0; hear(hunt, arena, &edits) != OUTCOME_MIGRATED && rescue < rescues &&
-                            edits.count > 2 && !hunt->exhausted;
+                            edits.count > 2 && !is_over(hunt);
          rescue++) {
         bool *marks = NEW_ARRAY(arena, bool, edits.count);
         const size_t run = edits.count / 3 + 1;
@@ -301,7 +306,7 @@ static void insist(Hunt *hunt, Arena *arena, Random *random) {
     for (size_t t = 0; t < hunt->farm.count; t++) {
         if (!hunt->farm.plots[t].wanted || !hunt->farm.plots[t].fillable)
             continue;
-        for (unsigned i = 0; i < TRIES && !hunt->exhausted &&
+        for (unsigned i = 0; i < TRIES && !is_over(hunt) &&
                              (!hunt->filled[t] || (hunt->aborted && !hunt->migrated[t] &&
                                                    hunt_spent(hunt) < MOST_WORK / 2));
              i++) {
@@ -334,7 +339,7 @@ bool hunt_run(Hunt *hunt, Error *error) {
     Random random = {search->task->seed};
     if (!hunt->brief.orphans)
         hear(hunt, arena, &(EditList){0});
-    for (size_t number = 0; number < budget_of(hunt) && !hunt->exhausted; number++) {
+    for (size_t number = 0; number < budget_of(hunt) && !is_over(hunt); number++) {
         arena_clear(arena);
         try_candidate(hunt, arena, style_of(hunt, number, &random), &random);
     }

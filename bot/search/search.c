@@ -55,7 +55,7 @@ static BriefList plan_passes(const Search *search) {
     bool has_parents = false;
     for (size_t t = 0; t < study->before.tables.count; t++)
         has_parents |= search->slice.keen[t] && study->before.tables.items[t].foreign_keys.count;
-    if (has_parents && (task->orphans || !task->arm.executor)) {
+    if (has_parents && (task->orphans || (!task->arm.executor && !task->hasty))) {
         PUSH(arena, &passes, common);
         passes.items[passes.count - 1].orphans = true;
     }
@@ -105,6 +105,10 @@ static void report_tables(const Hunt *hunt) {
     }
 }
 
+static bool is_satisfied(const Search *search) {
+    return search->task->hasty && search->result->findings.count;
+}
+
 static bool conduct(Hunt *hunt, Error *error) {
     Search *search = hunt->search;
     const bool first = hunt->brief.built_in && !hunt->brief.orphans;
@@ -117,19 +121,23 @@ static bool conduct(Hunt *hunt, Error *error) {
         search->result->flows = judge_flows(hunt->judge, search->arena);
         take_opinion(hunt, &opinion);
     }
-    if (!search->task->budget)
+    if (!search->task->budget || is_satisfied(search))
         return true;
     hunt->trial = hunt_open_trial(hunt, &search->slice.arm, &search->slice.other, error);
     if (!hunt->trial || !hunt_run(hunt, error))
         return false;
     StringList unconfirmed = {0};
     EACH (const Catch, catch, &hunt->catches)
-        if (hunt_spent(hunt) > MOST_WORK)
+        if (is_satisfied(search))
+            break;
+        else if (hunt_spent(hunt) > MOST_WORK)
             PUSH(search->arena, &unconfirmed,
                  string_format(search->arena, "%s:%s", kind_name(catch->fault.kind),
                                catch->fault.subject));
         else if (!confirm_catch(hunt, catch, error))
             return false;
+    if (is_satisfied(search))
+        return true;
     if ((unconfirmed.count || hunt->overflowed) && (!hunt->brief.orphans || search->task->orphans))
         search_add_gap(
             search,

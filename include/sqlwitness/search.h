@@ -44,6 +44,7 @@ typedef struct {
     uint64_t seed;
     size_t budget; /* candidate databases; 0 runs the saved inputs alone */
     bool orphans;  /* faults that take orphan rows are findings, not notices */
+    bool hasty;    /* one finding is enough, and its witness need not be small */
 } SearchTask;
 
 typedef struct {

@@ -18,6 +18,7 @@ static SearchResult search(Arena *arena, SearchTask task, StepList steps) {
     SearchResult result = {0};
     Error error;
     task.arm = (Arm){.driver = task.arm.driver, .base = task.arm.base, .steps = steps};
+    task.hasty = true;
     if (!search_run(arena, &task, &result, &error))
         PUSH(arena, &result.gaps, (Gap){.message = "bad input"});
     return result;
