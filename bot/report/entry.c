@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { WITNESS_COLUMNS = 12, SELECTORS_A_LINE = 8 };
+enum { WITNESS_COLUMNS = 12, SELECTORS_A_LINE = 8, NAMES_A_LINE = 20 };
 
 static void add_table(Document *document, const WitnessTable *table) {
     Arena *arena = document->arena;
@@ -41,10 +41,14 @@ static void add_table(Document *document, const WitnessTable *table) {
 static void add_witness(Document *document, const Witness *witness) {
     if (!witness->tables.count)
         return;
+    Arena *arena = document->arena;
+    size_t shown = 0;
+    EACH (const WitnessTable, table, &witness->tables)
+        shown += table->rows.count;
+    /* The rest are rows that earlier migrations seeded, or more of the same. */
     document_add(document, BLOCK_PARAGRAPH,
-                 string_format(document->arena, "Witness: %s",
-                               display_count(document->arena, witness->rows, "row")),
-                 NULL);
+                 string_format(arena, "Witness: %s", display_count(arena, witness->rows, "row")),
+                 shown < witness->rows ? string_format(arena, "(%zu shown)", shown) : NULL);
     for (size_t i = 0; document_admits(document, i, witness->tables.count); i++)
         add_table(document, &witness->tables.items[i]);
 }
@@ -53,18 +57,36 @@ static const Finding *finding_at(const Entry *entry, size_t index) {
     return &entry->items[index]->finding;
 }
 
+/* Headlines that differ only in their last name share a line. */
+static void add_other_effects(Document *document, const Entry *entry) {
+    Arena *arena = document->arena;
+    typedef struct {
+        const char *words;
+        StringList names;
+    } Effect;
+    LIST(Effect) effects = {0};
+    for (size_t i = 1; i < entry->count; i++) {
+        const char *headline = finding_at(entry, i)->headline;
+        StringList pieces = sentence_split(arena, headline);
+        bool ends_in_name = pieces.count == 3 && !*pieces.items[2];
+        const char *words = ends_in_name ? pieces.items[0] : headline;
+        if (!effects.count || !string_equal(effects.items[effects.count - 1].words, words))
+            PUSH(arena, &effects, (Effect){.words = words});
+        if (ends_in_name)
+            PUSH(arena, &effects.items[effects.count - 1].names, pieces.items[1]);
+    }
+    for (size_t i = 0; document_admits(document, i, effects.count); i++)
+        document_add(document, effects.count > 1 ? BLOCK_ITEM : BLOCK_PARAGRAPH, NULL,
+                     string_format(arena, "It also %s%s.", effects.items[i].words,
+                                   sentence_names(arena, &effects.items[i].names, NAMES_A_LINE)));
+}
+
 static void add_explanation(Document *document, const Entry *entry) {
     Arena *arena = document->arena;
     const Finding *first = finding_at(entry, 0);
     if (first->cause)
         document_add(document, BLOCK_PARAGRAPH, NULL, first->cause);
-    for (size_t i = 1; document_admits(document, i - 1, entry->count - 1); i++) {
-        const Finding *other = finding_at(entry, i);
-        bool elsewhere = other->stated && other->line && other->line != first->line;
-        const char *subject = elsewhere ? string_format(arena, "Line %d", other->line) : "It";
-        document_add(document, BLOCK_ITEM, NULL,
-                     string_format(arena, "%s also %s.", subject, other->headline));
-    }
+    add_other_effects(document, entry);
     const char *conditions =
         sentence_conditions(arena, document->report, first->migration, &entry->items[0]->setups);
     if (conditions)
@@ -91,7 +113,7 @@ static bool accepts_in_file(const Finding *finding) {
 static void add_acceptance(Document *document, const Entry *entry) {
     Arena *arena = document->arena;
     Text lines = {.arena = arena}, commands = {.arena = arena};
-    size_t on_line = 0;
+    size_t on_line = 0, in_command = 0;
     for (size_t i = 0; i < entry->count && i < document->detail.items; i++) {
         const Finding *finding = finding_at(entry, i);
         const char *selector =
@@ -101,8 +123,11 @@ static void add_acceptance(Document *document, const Entry *entry) {
                 text_format(&lines, "%s-- sqlwitness: accept", lines.size ? " <why>\n" : "");
             text_format(&lines, " %s", selector);
         } else {
-            text_format(&commands, "sqlwitness accept %s %s --reason '<why>'\n",
-                        shell_word(arena, finding->migration), shell_word(arena, selector));
+            if (!commands.size)
+                text_format(&commands, "sqlwitness accept %s",
+                            shell_word(arena, finding->migration));
+            text_format(&commands, "%s%s", in_command++ ? " \\\n  " : " ",
+                        shell_word(arena, selector));
         }
     }
     if (lines.size) {
@@ -111,6 +136,7 @@ static void add_acceptance(Document *document, const Entry *entry) {
         document_add(document, BLOCK_CODE, "sql", text_string(&lines));
     }
     if (commands.size) {
+        text_add(&commands, " --reason '<why>'\n");
         document_add(document, BLOCK_PARAGRAPH, lines.size ? NULL : "If it is intended,",
                      lines.size ? "and run:" : "run:");
         document_add(document, BLOCK_CODE, "sh", text_string(&commands));
@@ -196,6 +222,8 @@ void document_add_entry(Document *document, const Entry *entry, size_t rank) {
     add_remedies(document, entry);
     if (first->repair && within(document, rank, document->detail.repairs))
         add_repair(document, first);
+    else if (first->repair)
+        document_add(document, BLOCK_PARAGRAPH, NULL, "The evidence has a repaired file.");
     if (shown->replay && within(document, rank, document->detail.replays))
         add_replay(document, shown);
     add_regressions(document, entry, shown, rank);

@@ -70,7 +70,8 @@ static void add_code(Page *page, const char *code) {
     Arena *arena = page->text.arena;
     for (code = display_visible(arena, code); *code;) {
         size_t size = strcspn(code, "\n");
-        text_format(&page->text, "    %s\n", styled(page, CODE, string_slice(arena, code, size)));
+        text_format(&page->text, "%s%s\n", size ? "    " : "",
+                    styled(page, CODE, string_slice(arena, code, size)));
         code += size + (code[size] == '\n');
     }
 }
@@ -135,8 +136,10 @@ static bool follows_closely(const Block *block) {
 }
 
 const char *report_text(Arena *arena, const Report *report, TextOptions options) {
-    Detail detail = {
-        .entries = SIZE_MAX, .witnesses = SIZE_MAX, .repairs = SIZE_MAX, .items = SIZE_MAX};
+    Detail detail = {.entries = SIZE_MAX,
+                     .witnesses = SIZE_MAX,
+                     .repairs = report->whole_history ? 0 : SIZE_MAX,
+                     .items = SIZE_MAX};
     Document document = document_build(arena, report, detail);
     Page page = {.text = {.arena = arena}, .options = options};
     EACH (const Block, block, &document.blocks) {
