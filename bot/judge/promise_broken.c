@@ -1,11 +1,8 @@
 #include "drill.h"
 
-bool rule_is_unaffected(Arena *arena, const Study *study, const Rule *rule) {
+static bool reads_only_unreached(Arena *arena, const Study *study, const char *sql) {
     Description description;
-    if (rule_is_drill(rule))
-        return drill_is_unaffected(arena, study, rule);
-    if ((rule->before ? !string_equal(rule->before, rule->after) : !rule->standing) ||
-        db_describe(study->after_db, arena, rule->after, &description) != DB_OK)
+    if (db_describe(study->after_db, arena, sql, &description) != DB_OK)
         return false;
     EACH (const Access, access, &description.accesses) {
         const LiveTable *live = study_live_table(study, access->table);
@@ -13,6 +10,14 @@ bool rule_is_unaffected(Arena *arena, const Study *study, const Rule *rule) {
             return false;
     }
     return true;
+}
+
+bool rule_is_unaffected(Arena *arena, const Study *study, const Rule *rule) {
+    if (rule_is_drill(rule))
+        return drill_is_unaffected(arena, study, rule);
+    const bool one_query = string_equal(rule->before, rule->after);
+    return (one_query || rule->standing) && reads_only_unreached(arena, study, rule->after) &&
+           (one_query || !rule->before || reads_only_unreached(arena, study, rule->before));
 }
 
 static void plan_rule(Judge *judge, const Rule *rule) {

@@ -134,7 +134,9 @@ bool confirm_catch(Hunt *hunt, const Catch *catch, Error *error) {
     const bool shown = !hunt->brief.orphans || search->task->orphans;
     TellingCells cells = {0};
     const Shrinker shrinker = polish(hunt, catch, &cells);
-    const Input input = {.sql = edits_sql(arena, &shrinker.edits)};
+    const char *upkeep = shrinker.edits.count ? search->slice.arm.upkeep : NULL;
+    const Input input = {.sql = string_format(arena, "%s%s", edits_sql(arena, &shrinker.edits),
+                                              upkeep ? upkeep : "")};
     hunt->farm.trials += 2; /* the replay, and the look between its steps */
     Outcome outcome;
     if (!run_on_full_schema(hunt, &input, &outcome, error))

@@ -273,6 +273,26 @@ static Arm with_work_limit(Arena *arena, const Study *study) {
     return arm;
 }
 
+/* A full-text index that no trigger feeds is kept in step by the application. */
+static const char *upkeep_of(Arena *arena, const Schema *part) {
+    Text text = {.arena = arena};
+    EACH (const Table, index, &part->tables) {
+        const char *content =
+            table_is_full_text(index) ? table_option(arena, index, "content") : NULL;
+        const char *name = sql_name(arena, index->name);
+        const Table *source = schema_table(part, content);
+        bool manual = source != NULL;
+        EACH (const Column, column, &index->columns)
+            manual = manual && table_column(source, column->name) != NONE;
+        EACH (const SchemaObject, trigger, &part->objects)
+            manual = manual &&
+                     !(trigger->kind == OBJECT_TRIGGER && name_contains(trigger->sql, index->name));
+        if (manual)
+            text_format(&text, "INSERT INTO %s (%s) VALUES ('rebuild');\n", name, name);
+    }
+    return text.bytes;
+}
+
 bool slice_widen(Slice *slice, const Study *study, const Study *other) {
     const bool was_cut = slice->arm.base.bytes != study->arm->base.bytes ||
                          slice->arm.steps.items != study->arm->steps.items;
@@ -312,6 +332,7 @@ Slice slice_cut(Arena *arena, const SearchTask *task, const Study *study, const 
         cutter.slice.watched[t] = names_find(&task->runner_tables, object->name) == NONE;
         cutter.slice.wanted[t] &= cutter.slice.watched[t];
     }
+    cutter.slice.arm.upkeep = cutter.slice.other.upkeep = upkeep_of(arena, &part);
     if (task->arm.executor || cutter.slice.other.executor || study->failed ||
         (other && other->failed))
         return cutter.slice;

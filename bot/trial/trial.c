@@ -162,6 +162,8 @@ static bool load(Run *run, const Input *input) {
     DbStatus status = DB_OK;
     for (size_t i = 0; status == DB_OK && i < input->edits.count; i++)
         status = trial_apply(trial, &input->edits.items[i]);
+    if (status == DB_OK && input->edits.count && trial->arm->upkeep)
+        status = db_run(db, trial->arm->upkeep);
     if (status == DB_OK)
         status = query_run(trial->commit, NULL, NULL, NULL);
     if (status != DB_OK)

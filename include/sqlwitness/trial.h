@@ -51,6 +51,7 @@ typedef struct {
     const Executor *executor; /* or NULL, to run the steps in process */
     StepList down;            /* what takes the deploy back; empty unless every file has some */
     bool advises;             /* notices on interruption, rollback and growth are worth a try */
+    const char *upkeep;       /* what the application runs after any edits; or NULL */
 } Arm;
 
 /* Inputs */

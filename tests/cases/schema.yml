@@ -119,3 +119,10 @@
     INSERT INTO m (title) SELECT title FROM memos; DROP TABLE memos; ALTER TABLE m RENAME TO memos;
   finds: {"rows-lost:boxes": 1, "values-changed:memos.body": 1}
   fix: {" WHERE x1 < 22": "", "(title) SELECT title": "SELECT *"}
+- name: index-that-the-application-maintains
+  schema: |
+    CREATE TABLE docs (id INTEGER PRIMARY KEY, body TEXT NOT NULL, draft BOOLEAN NOT NULL);
+    CREATE VIRTUAL TABLE search USING fts5(body, content='docs', content_rowid='id');
+  migration: DELETE FROM docs WHERE draft;
+  finds: {"unusable:search": 1}
+  fix: {"draft;": "draft; INSERT INTO search (search) VALUES ('rebuild');"}
