@@ -24,6 +24,7 @@ typedef struct {
     GateDeploy deploy;
     LIST(Way) ways;
     Subject subject;
+    bool has_findings; /* in the scan, accepted ones too */
     LIST(Conjecture) conjectures;
 } AuditedDeploy;
 

@@ -51,6 +51,10 @@ bool rule_covers(Arena *arena, const Subject *subject, const Rule *rule, const c
         span_has(sql_tokens(arena, rule->after), "sqlite_master sqlite_schema"))
         return true;
     Target target = target_of(arena, subject, name);
+    EACH (const Table, table, &subject->after.tables)
+        if (table->autoincrement && string_equal(target.table, "sqlite_sequence") &&
+            touches(arena, subject->ends.after, rule->after, (Target){table->name, NULL}))
+            return true;
     /* Of what is gone, a promise can only say what becomes of its table. */
     const bool gone = string_starts(selector, "removed:");
     if (gone)

@@ -61,9 +61,12 @@ static bool try_to_kill(Measure *measure, const Way *way) {
     SearchResult result;
     const Arm arm = mutated(measure, way);
     task.arm = arm;
+    /* The first finding will do, unless the candidate has some of its own. */
+    task.hasty = !measure->deploy->has_findings;
     if (!search_run(measure->scratch, &task, &result, measure->auditor->error))
         return false;
     look_for_killer(measure, &result);
+    task.hasty = false;
     bool compares = false;
     EACH (const SavedInput, saved, &task.saved)
         compares |= saved->kind == KIND_RESULTS_DIFFER;

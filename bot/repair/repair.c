@@ -171,6 +171,28 @@ static bool has_notice(const SearchResult *result, const Notice *notice) {
     return false;
 }
 
+/* The second search may come upon a fault that the original has too, and that the first missed. */
+static void adopt_missed(Arena *arena, const SearchTask *task, const SearchResult *repaired,
+                         SearchResult *original) {
+    SearchTask replay = *task;
+    replay.budget = 0;
+    replay.saved.count = replay.saved.capacity = 0;
+    EACH (const Finding, finding, &repaired->findings)
+        if (!has_finding(original, finding) && finding->witness.sql && *finding->witness.sql)
+            PUSH(arena, &replay.saved,
+                 (SavedInput){"", string_copy(arena, finding->witness.sql), finding->kind,
+                              string_copy(arena, finding->subject)});
+    SearchResult shown;
+    Error error;
+    if (!replay.saved.count || !search_run(arena, &replay, &shown, &error))
+        return;
+    EACH (Finding, finding, &shown.findings) {
+        finding->regression = NULL;
+        if (has_finding(repaired, finding) && !has_finding(original, finding))
+            PUSH(arena, &original->findings, *finding);
+    }
+}
+
 /* While rows are still lost, they hide what else the repair does to those that refer to them. */
 static bool is_no_worse(const SearchResult *repaired, const SearchResult *original, Cure cure) {
     EACH (const Finding, finding, &repaired->findings)
@@ -229,8 +251,10 @@ void repair_offer(Arena *arena, const RepairTask *task, SearchResult *result) {
         find_windows(&attempt);
     for (Cure cure = cascade ? CURE_SWITCH_OFF : CURE_NONE; cure <= CURE_NONE; cure++) {
         SearchResult repaired;
-        if (write_rewrites(&attempt, cure) && search_rewrites(&attempt, &repaired) &&
-            is_no_worse(&repaired, result, cure) && offer(&attempt, arena, &repaired, result))
+        if (!write_rewrites(&attempt, cure) || !search_rewrites(&attempt, &repaired))
+            continue;
+        adopt_missed(arena, task->search, &repaired, result);
+        if (is_no_worse(&repaired, result, cure) && offer(&attempt, arena, &repaired, result))
             break;
     }
     arena_free(scratch);
