@@ -190,9 +190,12 @@ def test_a_new_custom_function(repo):
 
 
 def test_squashing_old_migrations(repo):
-    ship(repo, files={NEXT: HARMLESS})
+    ship(repo, files={NEXT: HARMLESS, "sqlwitness.yml": "runner: sqlx\n"})
     repo.write({FIRST: SCHEMA + HARMLESS, NEXT: None})
-    for finding in repo.check().json["findings"]:
+    findings = repo.check().json["findings"]
+    refused = {each["migration"] for each in findings if each["kind"] == "history-changed"}
+    assert refused == {FIRST, NEXT}
+    for finding in findings:
         selector = f"{finding['kind']}:{finding['subject']}"
         succeed(repo, "accept", finding["migration"], selector, "--reason", "Squashed")
     assert repo.check().code == 0
