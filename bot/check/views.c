@@ -35,6 +35,7 @@ static DatabaseSettings guarded_settings(const Check *check, const Side *base, c
     const Detection *detected = &base->detection;
     settings.dir = head->written.dir;
     settings.command = base->written.command;
+    settings.runner_tables = base->written.runner_tables;
     settings.ignore = base->written.ignore;
     settings.replace = base->written.replace;
     bool lacks_runner = !base->written.runner && !detected->runner_shown && head->written.runner &&

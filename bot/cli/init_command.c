@@ -150,7 +150,7 @@ static void write_report_only(Init *init, bool wanted) {
                     last_day);
 }
 
-static bool draft_settings(Init *init, bool report_only, Error *error) {
+static bool open_trees(Init *init, Error *error) {
     const char *base = NULL;
     Tree *working = repo_tree(init->repo, NULL, error);
     if (!repo_default_base(init->repo, NULL, &base, error) &&
@@ -158,9 +158,13 @@ static bool draft_settings(Init *init, bool report_only, Error *error) {
         return false;
     init->merged = base ? repo_tree(init->repo, base, error) : repo_empty_tree(init->repo);
     init->survey = survey_new(init->arena, working);
+    return init->merged != NULL;
+}
+
+static bool draft_settings(Init *init, bool report_only, Error *error) {
     StringList folders = init->options.dirs;
     const StringList *paths = folders.count ? &folders : survey_paths(init->survey, error);
-    if (!init->merged || !paths)
+    if (!paths)
         return false;
     if (!folders.count)
         folders = history_candidates(init->arena, paths);
@@ -175,6 +179,24 @@ static bool draft_settings(Init *init, bool report_only, Error *error) {
     if (!init->databases)
         return fail(error, "found no SQLite migrations; name their folder with --dir");
     write_report_only(init, report_only);
+    return true;
+}
+
+static bool runs_code(Arena *arena, const DatabaseSettings *settings) {
+    Error unknown;
+    const Runner *runner =
+        settings->runner ? runner_load(arena, settings->runner, NULL, &unknown) : NULL;
+    return settings->command || (runner && runner->runs_code);
+}
+
+/* Settings that are already there decide which workflow fits. */
+static bool read_settings(Init *init, Error *error) {
+    Settings settings;
+    if (!settings_read(init->arena, survey_tree(init->survey), &settings, error))
+        return false;
+    init->runs_code = runs_code(init->arena, &settings.shared);
+    EACH (const DatabaseSettings, database, &settings.databases)
+        init->runs_code = init->runs_code || runs_code(init->arena, database);
     return true;
 }
 
@@ -209,9 +231,11 @@ static bool set_up(Init *init, const Arguments *arguments, Error *error) {
     const char *workdir = repo_workdir(init->repo);
     if (!workdir)
         return fail(error, "a bare repository has no files to set up");
-    init->asks = !argument_given(arguments, "yes") && isatty(STDIN_FILENO) &&
-                 !path_exists(path_join(init->arena, workdir, SETTINGS_FILE));
-    if (!draft_settings(init, argument_given(arguments, "report-only"), error))
+    init->asks = !argument_given(arguments, "yes") && isatty(STDIN_FILENO);
+    bool has_settings = path_exists(path_join(init->arena, workdir, SETTINGS_FILE));
+    if (!open_trees(init, error) ||
+        !(has_settings ? read_settings(init, error)
+                       : draft_settings(init, argument_given(arguments, "report-only"), error)))
         return false;
     const char *workflow = init->runs_code ? "workflows/command.yml" : "workflows/check.yml";
     return create(init, SETTINGS_FILE, text_string(&init->settings), error) &&

@@ -75,6 +75,7 @@ static const Field FIELDS[] = {
     FIELD(baseline, FIELD_PATH, NULL),
     FIELD(since, FIELD_TEXT, NULL),
     FIELD(ignore, FIELD_LIST, NULL),
+    FIELD(runner_tables, FIELD_LIST, NULL),
     FIELD(placeholders, FIELD_PAIRS, NULL),
     FIELD(replace, FIELD_PAIRS, NULL),
     FIELD(functions, FIELD_PAIRS, NULL),

@@ -41,6 +41,13 @@ void history_describe(Arena *arena, const History *history, SearchTask *task) {
         PUSH(arena, &task->runner_tables, runner->table);
     EACH (const String, table, &runner->other_tables)
         PUSH(arena, &task->runner_tables, *table);
+    EACH (const String, table, &history->settings.runner_tables)
+        names_add(arena, &task->runner_tables, *table);
+    /* A command may be another tool than the layout suggests. */
+    YamlList known = yaml_items(history->settings.command ? profile_yaml(arena, "command") : NULL,
+                                "other_tables");
+    EACH (const Yaml, table, &known)
+        names_add(arena, &task->runner_tables, table->text);
     for (size_t i = 0; i < COUNT_OF(storages); i++)
         if (string_equal(history->settings.dates, storages[i]))
             task->dates = (DateStorage)i;

@@ -9,10 +9,13 @@ other_tables:
   - __diesel_schema_migrations
   - __drizzle_migrations
   - __EFMigrationsHistory
+  - _migrations
   - _prisma_migrations
   - _sqlx_migrations
   - alembic_version
   - ar_internal_metadata
+  - DATABASECHANGELOG
+  - DATABASECHANGELOGLOCK
   - django_migrations
   - flyway_schema_history
   - goose_db_version
@@ -22,7 +25,10 @@ other_tables:
   - kysely_migration
   - kysely_migration_lock
   - migrations
+  - mikro_orm_migrations
   - refinery_schema_history
   - schema_migrations
+  - schema_version
+  - seaql_migrations
   - SequelizeMeta
   - typeorm_metadata

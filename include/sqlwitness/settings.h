@@ -43,16 +43,17 @@ typedef struct {
     const char *runner, *driver;
     Transaction transaction;
     Switch foreign_keys, double_quoted_strings, legacy_alter_table;
-    const char *dates;     /* text, iso, seconds or milliseconds */
-    const char *baseline;  /* the file of SQL that stands before the first migration */
-    const char *since;     /* this migration and earlier ones shipped: listed, never gating */
-    StringList ignore;     /* patterns of files that are no migrations */
-    PairList placeholders; /* ${name} */
-    PairList replace;      /* text that the application swaps before it runs a file */
-    PairList functions;    /* to an SQL expression over ?1, ?2, ... */
-    PairList collations;   /* to binary, nocase or rtrim */
-    StringList extensions; /* native code: trusted settings only */
-    const char *command;   /* runs the pull request's code: trusted settings only */
+    const char *dates;        /* text, iso, seconds or milliseconds */
+    const char *baseline;     /* the file of SQL that stands before the first migration */
+    const char *since;        /* this migration and earlier ones shipped: listed, never gating */
+    StringList ignore;        /* patterns of files that are no migrations */
+    StringList runner_tables; /* bookkeeping besides the runner's own: never filled or judged */
+    PairList placeholders;    /* ${name} */
+    PairList replace;         /* text that the application swaps before it runs a file */
+    PairList functions;       /* to an SQL expression over ?1, ?2, ... */
+    PairList collations;      /* to binary, nocase or rtrim */
+    StringList extensions;    /* native code: trusted settings only */
+    const char *command;      /* runs the pull request's code: trusted settings only */
     int line;
 } DatabaseSettings;
 

@@ -131,3 +131,28 @@ def test_a_killed_check_leaves_no_copy_behind(coded, tmp_path):
     while any(scratch.iterdir()) and time.monotonic() < deadline:
         time.sleep(0.01)
     assert not any(scratch.iterdir())
+
+
+def test_a_folder_that_mixes_sql_with_code(repo):
+    as_sql = "db.executescript('BEGIN;' + path.read_text().strip('`') + 'COMMIT;')"
+    tool = TOOL.replace('"*.py"', '"*"').replace("exec(path.read_text())", as_sql)
+    up = "-- +goose Up\n"
+    repo.commit(
+        {
+            "tool.py": tool,
+            "steps/1_parents.sql": up + CREATE[0],
+            "steps/2_children.go": f"`{CREATE[1]}`",
+        }
+    )
+    repo.write({"steps/3_rebuild.sql": up + script(REBUILD)})
+    assert repo.check().code == 3
+    assert repo.check("--command", COMMAND).findings == ["rows-lost:children"]
+
+
+def test_a_tools_own_table_is_left_alone(repo):
+    files = {"tool.py": TOOL.replace("schema_migrations", "done"), "steps/1.py": step(CREATE)}
+    repo.commit({**files, "sqlwitness.yml": SETTINGS + "runner_tables: [done]\n"})
+    repo.write({"steps/2.py": step(ADD_COLUMN)})
+    result = repo.check()
+    assert result.code == 0
+    assert "done" not in result.json["scope"]["tables"]

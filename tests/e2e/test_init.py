@@ -80,3 +80,9 @@ def test_with_no_migrations_it_writes_nothing(repo):
     assert result.code == 2
     assert "--dir" in result.err
     assert repo.git("status", "--porcelain") == ""
+
+
+def test_settings_written_by_hand_choose_the_workflow(repo):
+    repo.commit({"steps/first.rb": "", "sqlwitness.yml": "dir: steps\ncommand: rake db:migrate\n"})
+    assert repo.run("init").code == 0
+    assert len(yaml.safe_load((repo.path / WORKFLOW).read_text())["jobs"]) == 2

@@ -1,8 +1,10 @@
 """A missing setting gives `incomplete` and its name, never a finding."""
 
+import subprocess
+
 import pytest
 
-from helpers.runners import ADD_COLUMN, CREATE, pull_request, verdicts
+from helpers.runners import ADD_COLUMN, CREATE, LAYOUTS, pull_request, verdicts
 
 OBSTACLES = {
     "function": (
@@ -154,3 +156,29 @@ def test_a_new_file_with_no_number_is_not_green(repo):
     assert repo.check().code == 0
     repo.write({"migrations/drop_children.sql": "DROP TABLE children;"})
     assert repo.check().code == 3
+
+
+EXTENSION = """\
+#include <sqlite3ext.h>
+SQLITE_EXTENSION_INIT1
+static void same(sqlite3_context *context, int count, sqlite3_value **values) {
+    sqlite3_result_value(context, values[0]);
+}
+int sqlite3_extension_init(sqlite3 *db, char **error, const sqlite3_api_routines *api) {
+    SQLITE_EXTENSION_INIT2(api);
+    return sqlite3_create_function(db, "same", 1, SQLITE_UTF8, 0, same, 0, 0);
+}
+"""
+
+
+def test_an_extension_that_the_base_names(repo, tmp_path):
+    library = tmp_path / "same.so"
+    compile_it = ["cc", "-shared", "-fPIC", "-x", "c", "-", "-o", library]
+    subprocess.run(compile_it, input=EXTENSION, text=True, check=True)
+    repo.commit(LAYOUTS["plain"](CREATE))
+    repo.write({"sqlwitness.yml": f"extensions: [{library}]"})
+    repo.write({"migrations/0002_step.sql": "UPDATE parents SET name = same(name);"})
+    assert repo.check().code == 3
+    repo.git("add", "sqlwitness.yml")
+    repo.git("commit", "--message", "Name the extension")
+    assert repo.check().code == 0

@@ -32,6 +32,7 @@ databases:
     legacy_alter_table: off
     since: 0001_step.sql
     ignore: ["*_draft.sql"]
+    runner_tables: [versions]
     placeholders: {size: 3}
     replace: {BIGSERIAL: INTEGER}
     functions: {tidy: "trim(?1)"}
@@ -102,6 +103,7 @@ def test_settings_that_point_nowhere(repo, files, message):
         STRICT.replace("plain", "none"),
         STRICT + "budget: 1\n",
         STRICT + "seed: 99\n",
+        STRICT + "runner_tables: [children]\n",
         STRICT + "since: 0002_step.sql\n",
         STRICT + "report_only: true\n",
         STRICT + "ignore: [0002_step.sql]\n",
