@@ -227,6 +227,20 @@ size_t table_column(const Table *table, const char *name) {
     return NONE;
 }
 
+bool table_has_unique(const Table *table, size_t column) {
+    EACH (const UniqueKey, key, &table->unique_keys)
+        if (indexes_contain(&key->columns, column))
+            return true;
+    return false;
+}
+
+bool table_refers(const Table *table, size_t column) {
+    EACH (const ForeignKey, key, &table->foreign_keys)
+        if (indexes_contain(&key->columns, column))
+            return true;
+    return false;
+}
+
 IndexList key_targets(Arena *arena, const ForeignKey *key, const Table *parent) {
     IndexList targets = key->parent_columns.count ? (IndexList){0} : parent->primary_key;
     EACH (const String, name, &key->parent_columns)

@@ -21,8 +21,8 @@ static const char *listed(Arena *arena, const char *label, const Table *table,
     StringList names = {0};
     EACH (const size_t, column, columns)
         PUSH(arena, &names, table->columns.items[*column].name);
-    return as_code(arena,
-                   string_format(arena, "%s (%s)", label, strings_join(arena, &names, ", ")));
+    return string_format(arena, "`%s` on %s", label,
+                         as_code(arena, strings_join(arena, &names, ", ")));
 }
 
 static void compare_keys(Arena *arena, const Route *route, StringList *missing) {

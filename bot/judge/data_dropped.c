@@ -143,6 +143,30 @@ static bool implied(const Hearing *hearing, const Route *route, size_t row, size
     return false;
 }
 
+/* In a composite foreign key, the columns that stay may be enough to find the parent. */
+static bool kept_by_parent(const Hearing *hearing, const Route *route, size_t row, size_t column) {
+    const Value *cells = rows_at(hearing->tracks[route->index].before, row);
+    EACH (const ForeignKey, key, &route->table->foreign_keys) {
+        const size_t index =
+            key->columns.count > 1 ? study_old_table(hearing->study, key->parent) : NONE;
+        if (index == NONE || !indexes_contain(&key->columns, column))
+            continue;
+        const Route *parent = &hearing->judge->routes[index];
+        const IndexList targets = key_targets(hearing->arena, key, parent->table);
+        size_t known = 0;
+        bool stays = targets.count > 0;
+        for (size_t i = 0; i < targets.count; i++) {
+            const size_t own = key->columns.items[i];
+            stays &= parent->places[targets.items[i]].exact && cells[own].type != VALUE_NULL;
+            known += route->places[own].exact &&
+                     indexes_contain(&parent->table->primary_key, targets.items[i]);
+        }
+        if (stays && known && known == parent->table->primary_key.count)
+            return true;
+    }
+    return false;
+}
+
 static size_t dropping_step(const Study *study, const Route *route, size_t column) {
     if (column == NONE)
         return blame_drop(study, route->index);
@@ -273,7 +297,7 @@ static void judge_column(Hearing *hearing, const Route *route, size_t column) {
             (moves && !imprints[row].visible &&
              is_blank(hearing->arena, &route->table->columns.items[column],
                       rows_at(track->before, row)[column])) ||
-            implied(hearing, route, row, column))
+            implied(hearing, route, row, column) || kept_by_parent(hearing, route, row, column))
             continue;
         if (!imprints[row].visible) {
             raise_dropped(hearing, route, row, NONE, column);

@@ -19,18 +19,20 @@ static bool is_foreseeable(const Hearing *hearing, const Route *route, const Pla
     return true;
 }
 
-static bool must_be_unique(const Table *table, size_t column) {
-    EACH (const UniqueKey, key, &table->unique_keys)
-        if (indexes_contain(&key->columns, column))
-            return true;
-    return false;
+/* It may stand in any table whose values reach the same column unchanged. */
+static void add_echoes(const Hearing *hearing, const Route *route, Echo echo, EchoList *echoes) {
+    PUSH(hearing->arena, echoes, echo);
+    EACH (const Origin, origin,
+          &route->successor->live->columns.items[route->places[echo.column].to].origins)
+        if (origin->table != route->index && origin->kind <= FLOW_FILLED)
+            PUSH(hearing->arena, echoes, (Echo){origin->table, origin->column, NULL, echo.value});
 }
 
 void echoes_gather(const Hearing *hearing, const Route *route, EchoList *echoes) {
     const Track *track = &hearing->tracks[route->index];
     for (size_t c = 0; track->after && c < route->table->columns.count; c++) {
         const Place *place = &route->places[c];
-        if (!place->origin || place->exact || !must_be_unique(route->successor->table, place->to))
+        if (!place->origin || place->exact || !table_has_unique(route->successor->table, place->to))
             continue;
         for (size_t row = 0; row < track->before->count; row++) {
             const Value *before = rows_at(track->before, row);
@@ -39,7 +41,7 @@ void echoes_gather(const Hearing *hearing, const Route *route, EchoList *echoes)
                                    : rows_at(track->after, track->match[row])[place->to];
             if (made.type == before[c].type && !value_identical(made, before[c]) &&
                 is_foreseeable(hearing, route, place, before, made))
-                PUSH(hearing->arena, echoes, (Echo){route->index, c, before, made});
+                add_echoes(hearing, route, (Echo){route->index, c, before, made}, echoes);
         }
     }
 }

@@ -73,6 +73,10 @@ static const char *hint_for(const Hearing *hearing, const StepFailure *failure,
     const char *runner_hint = hearing->judge->brief.foreign_keys_hint;
     if (shape && shape->verb == VERB_DROP && strstr(failure->message, "FOREIGN KEY"))
         return runner_hint ? runner_hint : "Turn foreign keys off before the transaction starts.";
+    if (shape && shape->verb == VERB_UPDATE && strstr(failure->message, "UNIQUE"))
+        return "SQLite tests each row as it is updated. Merge the rows that would end up equal, "
+               "and "
+               "move the others in two steps, through values that no row has.";
     for (size_t i = 0; i < COUNT_OF(HINTS); i++)
         if (strstr(failure->message, HINTS[i].error))
             return HINTS[i].hint;
@@ -91,10 +95,17 @@ static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
             ? " The statements before it stay applied, so the database is left half migrated."
         : statement ? " Nothing of this file stays applied."
                     : "";
+    const bool is_old =
+        study_old_table(study, string_slice(arena, fault->subject, strcspn(fault->subject, "."))) !=
+            NONE ||
+        !statement;
     finding_place(study, finding, step);
-    finding->headline = study->failed ? "fails on every database"
-                                      : string_format(arena, "fails on existing rows of %s",
-                                                      as_code(arena, fault->subject));
+    finding->headline = study->failed
+                            ? "fails on every database"
+                            : string_format(arena,
+                                            is_old ? "fails on existing rows of %s"
+                                                   : "fails to fill %s from existing rows",
+                                            as_code(arena, fault->subject));
     finding->cause = string_format(
         arena, "%s %s%s%s", cite(hearing, step),
         refused

@@ -163,7 +163,8 @@ static void state_column(const Judge *judge, Arena *arena, Opinion *opinion, con
         return;
     EACH (const Home, home, &route->homes)
         EACH (const Link, link, &home->links)
-            if (link->origin->column == column && !route_is_surrogate(route, column)) {
+            if (link->origin->column == column && !route_is_surrogate(route, column) &&
+                (link_is_exact(link) || !table_refers(route->table, column))) {
                 const char *to = string_format(arena, "%s.%s", home->live->name,
                                                home->live->columns.items[link->to].name);
                 notice_add(

@@ -2,7 +2,9 @@
 
 static bool reads_only_unreached(Arena *arena, const Study *study, const char *sql) {
     Description description;
-    if (db_describe(study->after_db, arena, sql, &description) != DB_OK)
+    /* The authorizer's reads of the schema table are not recorded. */
+    if (name_contains(sql, "sqlite_master") || name_contains(sql, "sqlite_schema") ||
+        db_describe(study->after_db, arena, sql, &description) != DB_OK)
         return false;
     EACH (const Access, access, &description.accesses) {
         const LiveTable *live = study_live_table(study, access->table);

@@ -1,3 +1,4 @@
+#include "contrast.h"
 #include "court.h"
 
 static bool is_affected(const Study *study, const char *name) {
@@ -13,9 +14,8 @@ static const char *key_subject(Arena *arena, const Table *child, const ForeignKe
 
 static bool sets_key(const Table *table, const Shape *shape) {
     EACH (const Assignment, assignment, &shape->assignments)
-        EACH (const UniqueKey, key, &table->unique_keys)
-            if (indexes_contain(&key->columns, table_column(table, assignment->column)))
-                return true;
+        if (table_has_unique(table, table_column(table, assignment->column)))
+            return true;
     return false;
 }
 
@@ -64,16 +64,20 @@ static void explain_dangling(Hearing *hearing, const Fault *fault, Finding *find
     Arena *arena = hearing->arena;
     const KeyWatch *watch = &hearing->judge->keys.items[fault->detail];
     const size_t step = blame_key(hearing->study, arena, watch->child->name, watch->parent->name);
+    const Rows *dangling = hearing_rows(hearing, watch->probe);
     const bool enforced = step != NONE && hearing->study->statements.items[step].foreign_keys;
     finding_place(hearing->study, finding, step);
     finding->headline =
         string_format(arena, "leaves references dangling in %s", as_code(arena, fault->subject));
     finding->cause = string_format(
         arena, "%s leaves a reference to %s, which is not in %s.%s", cite(hearing, step),
-        value_code(arena, hearing_rows(hearing, watch->probe)->cells.items[0]),
+        dangling->width > 1 ? row_code(arena, dangling, 0)
+                            : value_code(arena, dangling->cells.items[0]),
         as_code(arena, watch->parent->name),
         enforced ? "" : " Foreign keys are off, so nothing stops it.");
-    finding->hint = "Keep the parent's keys, or update or delete the rows that refer to them.";
+    finding->hint =
+        "Check the foreign key's columns and the parent's keys, or update or delete the "
+        "rows that refer to nothing.";
     finding->probe = hearing->judge->probes.items[watch->probe].sql;
 }
 

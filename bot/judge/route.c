@@ -17,6 +17,8 @@ bool route_is_surrogate(const Route *route, size_t column) {
     const Table *table = route->table;
     if (table->primary_key.count != 1 || table->primary_key.items[0] != column)
         return false;
+    if (table_refers(table, column))
+        return false;
     const char *name = table->columns.items[column].name;
     return table->rowid_column == column || name_equal(name, "id") || name_equal(name, "uuid");
 }
@@ -94,10 +96,16 @@ static void find_homes(Judge *judge, Route *route) {
     }
 }
 
-static size_t inserted_columns(Arena *arena, const Home *home) {
+static bool is_namesake(const Route *route, const Home *home, const Link *link) {
+    return name_equal(route->table->columns.items[link->origin->column].name,
+                      home->live->columns.items[link->to].name);
+}
+
+static size_t inserted_columns(Arena *arena, const Route *route, const Home *home) {
     IndexList columns = {0};
     EACH (const Link, link, &home->links)
-        if (link->origin->inserted && link->origin->kind != FLOW_CONVERTED)
+        if (link->origin->inserted &&
+            (link->origin->kind != FLOW_CONVERTED || is_namesake(route, home, link)))
             indexes_add(arena, &columns, link->origin->column);
     return columns.count;
 }
@@ -115,10 +123,10 @@ static const Home *find_successor(Arena *arena, const Route *route) {
     const Home *best = NULL;
     size_t most = route->table->columns.count / 2;
     EACH (const Home, home, &route->homes) {
-        const size_t columns = inserted_columns(arena, home);
+        const size_t columns = inserted_columns(arena, route, home);
         IndexList targets = {0};
         EACH (const Link, link, &home->links)
-            if (link->origin->kind != FLOW_CONVERTED)
+            if (link->origin->kind != FLOW_CONVERTED || is_namesake(route, home, link))
                 indexes_add(arena, &targets, link->to);
         /* Several columns into one is a pivot, which gives each old row many new ones. */
         if (columns > most && targets.count >= columns && !home->live->distinct) {
@@ -164,6 +172,15 @@ static Place find_place(const Route *route, size_t column) {
     }
     if (found)
         return (Place){found->to, found->origin, link_is_exact(found)};
+    /* A join may look the old value up, and put what it finds in its place. */
+    bool looked_up = namesake != NONE && home->live->fed_at != NONE &&
+                     home->live->base_table == NONE && table_refers(route->table, column) &&
+                     home->live->columns.items[namesake].selected;
+    for (size_t i = 0; looked_up && i < home->live->columns.items[namesake].origins.count; i++)
+        looked_up = home->live->columns.items[namesake].origins.items[i].table != route->index;
+    EACH (const Origin, filter, &home->live->filters)
+        if (looked_up && filter->table == route->index && filter->column == column)
+            return (Place){namesake, filter, false};
     /* A column that was dropped and added again is dropped, and so is one whose name went to
      * another column by RENAME. */
     const bool in_place = home->live->base_table == route->index && home->live->emptied_at == NONE;

@@ -101,9 +101,7 @@ static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
 static bool links_nothing(const Route *route, const Value *row) {
     bool lacks_an_end = false;
     for (size_t c = 0; route->successor && c < route->table->columns.count; c++) {
-        bool refers = false;
-        EACH (const ForeignKey, key, &route->table->foreign_keys)
-            refers |= indexes_contain(&key->columns, c);
+        const bool refers = table_refers(route->table, c);
         if (!refers && row[c].type != VALUE_NULL && !route_is_surrogate(route, c))
             return false;
         lacks_an_end |= refers && row[c].type == VALUE_NULL && route->places[c].to != NONE &&

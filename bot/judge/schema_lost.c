@@ -107,13 +107,13 @@ static Finding explain(const Hearing *hearing, const SchemaObject *object, const
     const char *kind = object_kind_name(object->kind);
     Finding finding = finding_at(hearing, KIND_SCHEMA_LOST, object->name, step);
     finding.headline = string_format(arena, "loses the %s %s", kind, as_code(arena, object->name));
-    finding.cause =
-        string_format(arena,
-                      "%s takes the indexes and triggers of %s with it, and not all are "
-                      "created again.",
-                      cite(hearing, step), as_code(arena, object->table));
-    finding.hint = string_format(arena, "Create it again once the old table is gone: %s.",
-                                 as_code(arena, object->sql));
+    finding.cause = string_format(
+        arena, "%s takes the %s of %s with it, and not all are created again.", cite(hearing, step),
+        study_old_table(hearing->study, object->table) == NONE ? "triggers"
+                                                               : "indexes and triggers",
+        as_code(arena, object->table));
+    finding.hint =
+        string_format(arena, "Create it again after the drop: %s.", as_code(arena, object->sql));
     finding.probe = string_format(arena,
                                   "SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM sqlite_master WHERE "
                                   "name = %s AND tbl_name = %s COLLATE NOCASE)",

@@ -26,6 +26,12 @@ static size_t blame_object(const Hearing *hearing, const SchemaObject *object) {
         const Shape *shape = &study->statements.items[step].shape;
         if (shape->verb == VERB_CREATE && name_equal(shape->name, object->name))
             return step;
+        const SchemaObject *index = shape->verb == VERB_DROP
+                                        ? schema_object(&study->before, OBJECT_INDEX, shape->name)
+                                        : NULL;
+        if (found == NONE && index && object->kind == OBJECT_TABLE &&
+            span_mentions(all, index->table))
+            found = step;
         if (found == NONE && shape->verb >= VERB_DROP && shape->verb <= VERB_DROP_COLUMN &&
             (span_mentions(all, shape->name) ||
              (shape->new_name && span_mentions(all, shape->new_name))))

@@ -20,7 +20,9 @@ static void explain_unfed(const Hearing *hearing, const Route *route, size_t col
     finding->hint = "Name each column in both lists of the copy, in the same order.";
     if (other)
         how = "fills a column from another one, because its lists are in different orders";
-    else if (column == route->table->rowid_column)
+    else if (live->selected)
+        how = string_format(arena, "fills %s with something other than its old value", name);
+    else if (route->places[column].to == route->successor->table->rowid_column)
         how = string_format(arena, "leaves out %s, so SQLite numbers the rows anew", name);
     finding->cause = string_format(arena, "%s %s.", cite(hearing, step), how);
 }
@@ -61,11 +63,16 @@ static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
     } else if (is.type == VALUE_NULL) {
         finding->cause = string_format(
             arena,
-            "%s replaces %s with NULL. A `CASE` without `ELSE`, a subquery without a match "
-            "and a function that cannot read its input all give NULL.",
+            "%s replaces %s with NULL. A NULL operand, a `CASE` without `ELSE`, a subquery "
+            "without a match and a function that cannot read its input all give NULL.",
             cite(hearing, step), value_code(arena, was));
         finding->hint = "Limit the statement to the rows that it has a value for, or fall back on "
                         "the old value with `coalesce`.";
+    } else if (route->successor->table->module && is.type == VALUE_REAL) {
+        finding->cause =
+            string_format(arena, "%s copies into an R*Tree, whose 32-bit numbers turn %s into %s.",
+                          cite(hearing, step), value_code(arena, was), value_code(arena, is));
+        finding->hint = "Keep the exact values in ordinary columns, beside the index.";
     } else if (is.type != was.type && was.type != VALUE_NULL) {
         finding->cause = string_format(
             arena, "%s copies into a column of type %s, whose affinity turns %s into %s.",

@@ -101,7 +101,11 @@ void witness_show(const Hearing *hearing, const Fault *fault, Witness *witness) 
         const Route *route = &hearing->judge->routes[t];
         const Rows *rows = judge_rows_before(hearing->judge, hearing->outcome, t);
         const IndexList columns = shown_columns(hearing, route, rows, fault);
+        /* An index may be out of step for no other reason than a rowid. */
+        const bool rowid = fault->kind == KIND_UNUSABLE && table_hides_rowid(route->table);
         WitnessTable table = {.name = route->table->name};
+        if (rowid)
+            PUSH(arena, &table.columns, "rowid");
         EACH (const size_t, c, &columns)
             PUSH(arena, &table.columns, route->table->columns.items[*c].name);
         for (size_t i = 0; i < rows->count; i++) {
@@ -111,6 +115,8 @@ void witness_show(const Hearing *hearing, const Fault *fault, Witness *witness) 
             if (!row.at_fault &&
                 (table.rows.count >= MOST_ROWS || is_seeded(route, rows_at(rows, i))))
                 continue;
+            if (rowid)
+                PUSH(arena, &row.cells, value_literal(arena, rows_at(rows, i)[rows->width - 1]));
             EACH (const size_t, c, &columns)
                 PUSH(arena, &row.cells, value_literal(arena, rows_at(rows, i)[*c]));
             tell_fate(hearing, route, &columns, i, &row);

@@ -204,15 +204,18 @@ EditList candidate_echo(Farm *farm, Trial *trial, Arena *arena, const EditList *
     for (size_t i = 0; i < echoes->count && i < MOST_ECHOES; i++) {
         const Echo *echo = &echoes->items[i];
         Plot *plot = &farm->plots[echo->table];
-        const Field *field = &plot->fields[echo->column];
+        const Field *field = plot->fillable ? &plot->fields[echo->column] : NULL;
         Draft draft = draft_new(&forge, plot);
-        if (field->refers || field->domain >= DOMAIN_BLOB || !field_fits(field, echo->value))
+        if (!field || field->refers || field->domain >= DOMAIN_BLOB ||
+            !field_fits(field, echo->value))
             continue;
-        draft.row = row_copy(&forge, plot, echo->row);
+        if (echo->row)
+            draft.row = row_copy(&forge, plot, echo->row);
         draft.row[echo->column] = echo->value;
         draft.row[plot->table->columns.count] = (Value){0};
         draft.fixed[echo->column] = true;
-        draft_plant(&forge, &draft, EDIT_INSERT);
+        if (echo->row || draft_fill(&forge, &draft))
+            draft_plant(&forge, &draft, EDIT_INSERT);
     }
     mend(&forge);
     return forge.edits;

@@ -150,7 +150,8 @@ static void read_phrase(Reader *reader, Span phrase, bool grouping) {
                 continue;
             PUSH(arena, &named, *mention);
             field->keen |= reader->aiming && (grouping || (!bare && !reader->defining));
-            gather_comparands(arena, field, phrase, token);
+            if (!mention->converted)
+                gather_comparands(arena, field, phrase, token);
         }
     EACH (const Mention, mention, &named) {
         if (!bare && (!reader->defining || grouping))

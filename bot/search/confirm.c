@@ -117,13 +117,15 @@ static MentionList telling_columns(const Hunt *hunt, const EditList *edits,
     MentionList columns = {0};
     EACH (const TellingCell, cell, cells)
         PUSH(arena, &columns,
-             (Mention){NULL, plot_of(&hunt->farm, &edits->items[cell->edit])->index, cell->column});
+             (Mention){NULL, plot_of(&hunt->farm, &edits->items[cell->edit])->index, cell->column,
+                       false});
     EACH (const Edit, edit, edits) {
         const Plot *plot = plot_of(&hunt->farm, edit);
         for (size_t i = 0; plot->keen_columns.count <= MOST_KEEN && i < plot->keen_columns.count;
              i++)
             if (edit->row[plot->keen_columns.items[i]].type != VALUE_NULL)
-                PUSH(arena, &columns, (Mention){NULL, plot->index, plot->keen_columns.items[i]});
+                PUSH(arena, &columns,
+                     (Mention){NULL, plot->index, plot->keen_columns.items[i], false});
     }
     return columns;
 }

@@ -326,7 +326,14 @@ static void nudge(Forge *forge, const Draft *draft, const Predicate *leaf, bool 
                !fields[column].refers && !draft->fixed[column] && !fields[column].is_key &&
                draft->row[other].type != VALUE_NULL && chance(forge, 40)) {
         Value model = draft->row[other];
-        field_vary(forge->arena, &fields[column], pick(forge, 5), &model, &draft->row[column]);
+        const ValueList *near = &fields[column].clues.nearby;
+        const Value units =
+            near->count && chance(forge, 60) ? near->items[pick(forge, near->count)] : (Value){0};
+        field_vary(forge->arena, &fields[column], pick(forge, 3), &model, &draft->row[column]);
+        if (units.type == VALUE_INTEGER && units.integer > INT64_MIN &&
+            fields[column].domain != DOMAIN_BOOLEAN)
+            draft->row[column] = field_offset(forge->arena, &fields[column], model,
+                                              chance(forge, 50) ? units.integer : -units.integer);
     } else {
         draft_redraw(forge, draft, column, false);
     }

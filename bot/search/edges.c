@@ -116,9 +116,10 @@ static void add_reals(Arena *arena, Field *field) {
 }
 
 static void add_moments(Arena *arena, Field *field) {
-    /* A leap day's last second, a new year, a year that ends in week 1, the past, the future. */
-    static const int64_t MOMENTS[] = {1709251199, 1704067200, 1735603200,
-                                      946684799,  2240611200, 1696896000};
+    /* A leap day's last second, a new year, a year that ends in week 1, the past, the future,
+     * a midnight, and two ends of a long month before a short one. */
+    static const int64_t MOMENTS[] = {1709251199, 1704067200, 1735603200, 946684799,
+                                      2240611200, 1696896000, 1675166400, 1680264000};
     for (size_t i = 0; i < COUNT_OF(MOMENTS); i++)
         add(arena, field, field_moment(arena, field, MOMENTS[i]));
     if (field->domain == DOMAIN_MILLISECONDS)

@@ -100,8 +100,7 @@ Field field_new(const Table *table, size_t position, DateStorage dates) {
     }
     if (size && field.domain == DOMAIN_TEXT)
         field.longest = strtoul(size + 1, NULL, 10);
-    EACH (const UniqueKey, key, &table->unique_keys)
-        field.unique |= indexes_contain(&key->columns, position);
+    field.unique = table_has_unique(table, position);
     return field;
 }
 

@@ -60,6 +60,7 @@ typedef struct {
     bool unique;  /* part of a unique key */
     bool keen;    /* the SQL tests, converts, groups or constrains it */
     bool retyped; /* its type changes, or it becomes a key through a conversion */
+    bool tame;    /* takes no huge number */
     bool refers;  /* part of a foreign key that can be met */
     Clues clues;
     LIST(Peer) peers; /* columns that the SQL compares or merges it with */
@@ -95,6 +96,8 @@ void field_add_sought(Arena *arena, Db *db, Field *field);
 enum { VARIANT_COUNT = 14, VARIANT_CAPITAL = 1 };
 /* Makes `two` a near twin of `one`, and may replace both. Variant 0 is an exact twin. */
 void field_vary(Arena *arena, const Field *field, size_t variant, Value *one, Value *two);
+/* A number so much more, or a date so many days later; anything else as it is. */
+Value field_offset(Arena *arena, const Field *field, Value value, int64_t units);
 /* Moves text from the end of one value to the start of the next, so that two pairs are equal
  * once they are joined with `separator`. */
 void fields_shift(Arena *arena, const Field *first, const Field *second, const char *separator,

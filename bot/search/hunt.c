@@ -242,6 +242,25 @@ static bool is_relational(const Statement *statement) {
                     "JOIN GROUP DISTINCT LIMIT OVER count min max sum IGNORE REPLACE CONFLICT");
 }
 
+/* Whether a conversion fills a key or replaces a column, so that it matters which values it merges.
+ */
+static bool may_merge(const Study *study) {
+    EACH (const LiveTableRef, live, &study->tables) {
+        const Table *table = schema_table(&study->after, (*live)->name);
+        for (size_t c = 0; table && c < (*live)->columns.count; c++)
+            EACH (const Origin, origin, &(*live)->columns.items[c].origins)
+                if (origin->kind >= FLOW_CONVERTED &&
+                    (table_has_unique(table, c) ||
+                     live_column(study->tables.items[origin->table],
+                                 study->before.tables.items[origin->table]
+                                     .columns.items[origin->column]
+                                     .name) == NONE ||
+                     !study->tables.items[origin->table]->name))
+                    return true;
+    }
+    return false;
+}
+
 static Need need_of(const Hunt *hunt) {
     Need need = NEED_NOTHING;
     for (size_t t = 0; t < hunt->farm.count; t++) {
@@ -251,7 +270,7 @@ static Need need_of(const Hunt *hunt) {
                                                   : NEED_NOTHING;
         need = own > need ? own : need;
     }
-    bool relational = false;
+    bool relational = may_merge(hunt->search->study);
     EACH (const Statement, statement, &hunt->search->study->statements)
         relational |= is_relational(statement);
     /* What two different migrations do to a row may differ in any way. */
@@ -324,6 +343,25 @@ static void insist(Hunt *hunt, Arena *arena, Random *random) {
     }
 }
 
+/* A LIMIT beyond what a packed candidate holds gets one row more than it allows. */
+static void exceed_limits(Hunt *hunt, Arena *arena, Random *random) {
+    enum { HIGHEST_LIMIT = 1000 };
+    int64_t limit = 0;
+    EACH (const Statement, statement, &hunt->search->study->statements)
+        for (const Token *token = statement->shape.all.begin; token < statement->shape.all.end;
+             token++) {
+            const Value value = token_is(token, "LIMIT")
+                                    ? value_parse_number(token_value(arena, token + 1))
+                                    : (Value){0};
+            if (value.type == VALUE_INTEGER && value.integer > limit &&
+                value.integer <= HIGHEST_LIMIT)
+                limit = value.integer;
+        }
+    if (limit >= PACKED_ROWS / 2 && !is_over(hunt))
+        try_candidate(hunt, arena, (Style){.rows = (size_t)limit + 1, .tables = 100, .aimed = 100},
+                      random);
+}
+
 bool hunt_run(Hunt *hunt, Error *error) {
     const Search *search = hunt->search;
     hunt->farm =
@@ -343,8 +381,10 @@ bool hunt_run(Hunt *hunt, Error *error) {
         arena_clear(arena);
         try_candidate(hunt, arena, style_of(hunt, number, &random), &random);
     }
-    if (!hunt->brief.orphans)
+    if (!hunt->brief.orphans) {
         insist(hunt, arena, &random);
+        exceed_limits(hunt, arena, &random);
+    }
     arena_free(arena);
     return true;
 }

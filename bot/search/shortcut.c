@@ -22,13 +22,13 @@ static const char *edit_between(Arena *arena, const Rows *before, const Rows *af
     for (size_t i = 0; i < after->count; i++) {
         const Value *now = rows_at(after, i);
         const char *sql = value_string(arena, now[SQL]);
-        if (before->count != after->count || string_starts(sql, "CREATE VIRTUAL"))
+        if (before->count != after->count)
             return NULL;
         const Value *was = rows_at(before, i);
         const bool renamed = !value_identical(was[NAME], now[NAME]);
         if (!renamed && value_identical(was[SQL], now[SQL]))
             continue;
-        if (!now[ROWID].integer)
+        if (!now[ROWID].integer || string_starts(sql, "CREATE VIRTUAL"))
             return NULL;
         const char *name = sql_string(arena, now[NAME].bytes);
         text_format(

@@ -1,5 +1,8 @@
 #include "shrink.h"
 
+/* A fault that takes more rows than this is about their number, not about any one of them. */
+enum { MOST_EXAMINED = 256 };
+
 bool shrink_try(Shrinker *shrinker, const EditList *edits) {
     arena_clear(shrinker->scratch);
     shrinker->farm->trials++;
@@ -61,7 +64,8 @@ static bool try_removing(Shrinker *shrinker, size_t from, size_t to) {
 /* Halves first: one run of rows with the parents that it needs, or all but that run. */
 static void narrow(Shrinker *shrinker) {
     enum { FEW = 4 };
-    for (size_t parts = 2; shrinker->edits.count > FEW && parts <= shrinker->edits.count;) {
+    for (size_t parts = 2; shrinker->edits.count > FEW && parts <= shrinker->edits.count &&
+                           (parts <= FEW * FEW || shrinker->edits.count <= MOST_EXAMINED);) {
         const size_t count = shrinker->edits.count;
         bool shrank = false;
         for (size_t part = 0; !shrank && parts == 2 && part < parts; part++) {
@@ -118,7 +122,7 @@ static bool merge_one(Shrinker *shrinker) {
 void shrink_rows(Shrinker *shrinker) {
     enum { MOST_MERGED = 24 };
     narrow(shrinker);
-    for (bool shrank = true; shrank;) {
+    for (bool shrank = shrinker->edits.count <= MOST_EXAMINED; shrank;) {
         shrank = false;
         for (size_t i = shrinker->edits.count; i-- > 0;)
             shrank |= i < shrinker->edits.count && try_removing(shrinker, i, i + 1);

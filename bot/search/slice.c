@@ -38,10 +38,8 @@ static void include_mentioned(Cutter *cutter, Span span) {
 }
 
 static bool is_key_column(const Table *table, const char *name) {
-    EACH (const UniqueKey, key, &table->unique_keys)
-        if (indexes_contain(&key->columns, table_column(table, name)))
-            return true;
-    return table_column(table, name) == NONE;
+    const size_t column = table_column(table, name);
+    return column == NONE || table_has_unique(table, column);
 }
 
 /* Whether rows of the table may go, or their keys change, which its children would notice. */

@@ -10,7 +10,8 @@ enum { ENOUGH_PLAIN = 48 };
 static MentionList own_columns(Arena *arena, const Plot *plot) {
     MentionList mentions = {0};
     for (size_t c = 0; c < plot->table->columns.count; c++)
-        PUSH(arena, &mentions, (Mention){plot->table->columns.items[c].name, plot->index, c});
+        PUSH(arena, &mentions,
+             (Mention){plot->table->columns.items[c].name, plot->index, c, false});
     return mentions;
 }
 
@@ -344,6 +345,7 @@ bool farm_tame(Farm *farm) {
                     value_compare(*value, value_integer(MODEST)) <= 0)
                     field->odd.items[kept++] = *value;
             tamed |= kept < field->odd.count;
+            field->tame = true;
             field->odd.count = kept;
         }
     return tamed;

@@ -14,7 +14,9 @@ static bool is_variable(const Plot *plot, size_t column) {
 }
 
 static size_t variants_of(const Field *field) {
-    enum { FEW = 5 };
+    enum { FEW = 5, OF_INTEGERS = 9 };
+    if (field->domain == DOMAIN_INTEGER)
+        return OF_INTEGERS;
     return field_is_textual(field) && !field_is_opaque(field)        ? VARIANT_COUNT
            : field->domain < DOMAIN_BLOB || field_is_temporal(field) ? FEW
                                                                      : 1;

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <time.h>
 
 static const char *recased(Arena *arena, const char *text, size_t letters) {
     char *copy = string_copy(arena, text);
@@ -46,16 +47,52 @@ static void vary_text(Arena *arena, size_t variant, Value *one, Value *two) {
     }
 }
 
+static Value vary_integer(const Field *field, size_t variant, int64_t integer) {
+    static const int64_t STEPS[] = {1, -1, 1000, 1000000, 100000000, 4294967296};
+    const size_t choice = (variant - 1) % (COUNT_OF(STEPS) + 2);
+    if (integer > INT64_MAX / 16 || integer < INT64_MIN / 16)
+        return value_integer(integer);
+    if (choice < COUNT_OF(STEPS))
+        return value_integer(integer + STEPS[choice]);
+    return value_integer(choice == COUNT_OF(STEPS) || field->is_key ? integer * 10 : -integer);
+}
+
+static void vary_moment(Arena *arena, const Field *field, size_t variant, Value *one, Value *two) {
+    enum { NOON = 1714996800, SECONDS_END = 19 };
+    const char *usual = field->column->default_sql ? field->column->default_sql : "";
+    *one = field_moment(arena, field, NOON);
+    *two = field_moment(arena, field, NOON + (variant % 2 ? 1 : 3600));
+    if (variant % 3 != 0)
+        return;
+    if (field->domain == DOMAIN_MILLISECONDS)
+        *two = value_integer(one->integer + 1);
+    else if (field->domain == DOMAIN_ISO_TIME ||
+             (field->domain == DOMAIN_DATETIME && (strstr(usual, "%f") || strstr(usual, "subsec"))))
+        *two = value_text(string_format(arena, "%.*s.250%s", SECONDS_END, one->bytes,
+                                        field->domain == DOMAIN_ISO_TIME ? "Z" : ""));
+}
+
+Value field_offset(Arena *arena, const Field *field, Value value, int64_t units) {
+    enum { DAY = 86400, DATE_SIZE = 10 };
+    struct tm day = {0};
+    if (value.type == VALUE_REAL)
+        return value_real(value.real + (double)units);
+    if (value.type == VALUE_INTEGER &&
+        !__builtin_add_overflow(value.integer, units, &value.integer))
+        return value;
+    if (value.type != VALUE_TEXT || units > DAY || units < -DAY ||
+        !strptime(value.bytes, "%Y-%m-%d", &day) || value.size < DATE_SIZE)
+        return value;
+    const Value date = field_moment(arena, &(Field){.column = field->column, .domain = DOMAIN_DATE},
+                                    (int64_t)timegm(&day) + units * DAY);
+    return value_text(string_format(arena, "%s%s", date.bytes, value.bytes + DATE_SIZE));
+}
+
 void field_vary(Arena *arena, const Field *field, size_t variant, Value *one, Value *two) {
-    enum { NOON = 1714996800 };
     Value first = *one;
     Value second = *one;
-    const int64_t step = variant % 2 ? 1 : -1;
     if (variant && field_is_temporal(field) && field->domain != DOMAIN_DATE) {
-        first = field_moment(arena, field, NOON);
-        second = field->domain == DOMAIN_MILLISECONDS && variant % 3 == 0
-                     ? value_integer(first.integer + 1)
-                     : field_moment(arena, field, NOON + (variant % 2 ? 1 : 3600));
+        vary_moment(arena, field, variant, &first, &second);
     } else if (!variant || field->domain >= DOMAIN_BLOB || field_is_opaque(field)) {
         /* These domains have no near misses. */
     } else if (first.type == VALUE_TEXT && field_is_textual(field)) {
@@ -64,10 +101,10 @@ void field_vary(Arena *arena, const Field *field, size_t variant, Value *one, Va
         second = value_real(first.real + (variant % 2           ? 0.25
                                           : field->decimals > 0 ? 0.01
                                                                 : 0x1p-10));
-    } else if (first.type == VALUE_INTEGER && first.integer > INT64_MIN + 1 &&
-               first.integer < INT64_MAX) {
-        second = value_integer(variant % 5 == 4 && !field->is_key ? -first.integer
-                                                                  : first.integer + step);
+    } else if (first.type == VALUE_INTEGER) {
+        second = vary_integer(
+            field, column_is_flag(field->column) || field->tame ? 1 + variant % 2 : variant,
+            first.integer);
     }
     const bool fits = field_fits(field, first) && field_fits(field, second);
     *one = fits ? first : *one;

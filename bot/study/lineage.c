@@ -51,6 +51,7 @@ static StringList column_names(const Tracer *tracer, const char *table, bool ins
 static void feed_column(const Tracer *tracer, LiveTable *table, LiveColumn *column,
                         const OriginList *origins) {
     const bool keeps_own_rows = table->base_table != NONE && table->emptied_at == NONE;
+    column->selected = true;
     EACH (const Origin, fed, origins) {
         Origin origin = *fed;
         origin.feeds = origin.kind <= FLOW_FILLED || origin.kind == FLOW_UPDATED;
@@ -84,7 +85,8 @@ static void feed_table(const Tracer *tracer, LiveTable *table, const Pending *pe
         origins_merge(tracer->arena, &table->filters, *filter);
     table->distinct |=
         span_has(shape->source, "GROUP") || token_is(shape->source.begin + 1, "DISTINCT");
-    table->totalled |= span_has(shape->source, "GROUP") && span_has(shape->source, "sum total group_concat json_group_array");
+    table->totalled |= span_has(shape->source, "GROUP") &&
+                       span_has(shape->source, "sum total group_concat json_group_array");
     table->guarded |= span_has(shape->source, "EXCEPT") ||
                       (span_has(shape->source, "NOT") && span_mentions(shape->source, table->name));
 }

@@ -103,7 +103,8 @@ static void mention_defined_columns(Arena *arena, Statement *statement) {
         EACH (const Origin, origin, &column->origins)
             if (span_mentions(statement->shape.all, column->name))
                 PUSH(arena, &statement->mentions,
-                     (Mention){column->name, origin->table, origin->column});
+                     (Mention){column->name, origin->table, origin->column,
+                               origin->kind == FLOW_CONVERTED});
 }
 
 /* Makes the live tables agree with the schema that really stands, for what no statement showed:

@@ -31,7 +31,7 @@ void tables_start(Arena *arena, Study *study) {
         for (size_t c = 0; c < old->columns.count; c++) {
             origins[c] = (Origin){.table = t, .column = c, .step = NONE, .inserted = true};
             PUSH(arena, &table->columns,
-                 (LiveColumn){old->columns.items[c].name, {&origins[c], 1, 1}, c});
+                 (LiveColumn){old->columns.items[c].name, {&origins[c], 1, 1}, c, false});
         }
     }
 }
@@ -104,10 +104,12 @@ MentionList study_mentions(Arena *arena, const Study *study, const Description *
                               : live ? live_column(live, access->column)
                                      : NONE;
         if (column != NONE && !live)
-            PUSH(arena, &mentions, (Mention){access->column, old, column});
+            PUSH(arena, &mentions, (Mention){access->column, old, column, false});
         else if (column != NONE)
             EACH (const Origin, origin, &live->columns.items[column].origins)
-                PUSH(arena, &mentions, (Mention){access->column, origin->table, origin->column});
+                PUSH(arena, &mentions,
+                     (Mention){access->column, origin->table, origin->column,
+                               origin->kind == FLOW_CONVERTED});
     }
     return mentions;
 }

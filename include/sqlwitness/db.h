@@ -236,6 +236,10 @@ bool schema_reread(Db *db, Arena *arena, const Schema *known, Schema *schema, Er
 const Table *schema_table(const Schema *schema, const char *name);
 const SchemaObject *schema_object(const Schema *schema, ObjectKind kind, const char *name);
 size_t table_column(const Table *table, const char *name);
+/* Whether the column is part of a primary or unique key. */
+bool table_has_unique(const Table *table, size_t column);
+/* Whether the column is part of a foreign key. */
+bool table_refers(const Table *table, size_t column);
 /* The columns of `parent` that `key` refers to; empty where they don't exist. */
 IndexList key_targets(Arena *arena, const ForeignKey *key, const Table *parent);
 /* A query for the values of `key` that lead to no row of `parent`. The key must have targets. */

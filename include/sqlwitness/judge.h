@@ -53,7 +53,7 @@ FaultList judge_outcome(Judge *judge, Arena *arena, const Outcome *outcome);
 /* A value that the deploy made of a row's own, in a column that must be unique. */
 typedef struct {
     size_t table, column;
-    const Value *row;
+    const Value *row; /* NULL where it came from another table */
     Value value;
 } Echo;
 

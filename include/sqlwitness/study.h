@@ -31,6 +31,7 @@ typedef struct {
     const char *name;
     OriginList origins;
     size_t base_column; /* the old column that it still is, or NONE */
+    bool selected;      /* an INSERT gave it a value */
 } LiveColumn;
 
 typedef struct {
@@ -52,7 +53,7 @@ typedef struct {
     size_t emptied_at;  /* a DELETE without WHERE, or NONE */
     size_t deleted_at;  /* where it stands for deleted rows: that DELETE. Otherwise NONE */
     bool distinct;      /* a feed groups its rows */
-    bool totalled; /* and adds them up, or lists them */
+    bool totalled;      /* and adds them up, or lists them */
     bool guarded;       /* a feed leaves out rows that exist already */
     bool written_by_trigger;
 } LiveTable;
@@ -63,6 +64,7 @@ typedef LiveTable *LiveTableRef;
 typedef struct {
     const char *name;
     size_t table, column;
+    bool converted; /* so what it is compared with is no value of the old column */
 } Mention;
 
 typedef LIST(Mention) MentionList;

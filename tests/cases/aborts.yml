@@ -73,3 +73,17 @@
     ALTER TABLE t ADD COLUMN b TEXT,;
   finds: {"migration-fails:t.b": 0}
   line: 2
+- name: shifted-ids-meet-the-other-table
+  schema: |
+    CREATE TABLE staff (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+    CREATE TABLE temps (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+  migration: |
+    CREATE TABLE people (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+    INSERT INTO people SELECT * FROM staff; INSERT INTO people SELECT id + 50000, name FROM temps;
+    DROP TABLE staff; DROP TABLE temps;
+  finds: {"migration-fails:people.id": 2}
+  fix: {"50000": "(SELECT coalesce(max(id), 0) FROM staff)"}
+- name: seconds-lose-their-fraction
+  schema: CREATE TABLE ticks (at TEXT NOT NULL UNIQUE DEFAULT (strftime('%Y-%m-%d %H:%M:%f', 'now')));
+  migration: CREATE UNIQUE INDEX one_a_second ON ticks (strftime('%s', at));
+  finds: {"migration-fails:ticks": 2}

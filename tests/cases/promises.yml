@@ -174,3 +174,9 @@
   migration: UPDATE prefs SET key = 'dark_mode' WHERE key = 'darkMode';
   finds: {"migration-fails:prefs": 2}
   fix: {UPDATE: UPDATE OR IGNORE}
+- name: month-added-to-a-month-end
+  schema: CREATE TABLE plans (id INTEGER PRIMARY KEY, began DATE NOT NULL);
+  migration: ALTER TABLE plans ADD COLUMN renews TEXT; UPDATE plans SET renews = date(began, '+1 month');
+  promise: {never: "SELECT id FROM plans WHERE strftime('%m', renews) + 0 <> strftime('%m', began) % 12 + 1"}
+  finds: {"promise-broken:rule": 1}
+  fix: {"'+1 month'": "'start of month', '+1 month'"}

@@ -236,3 +236,19 @@
     DROP TABLE orders;
   finds: {"data-dropped:orders.street": 2, "data-dropped:orders.city": 2}
   fix: {"GROUP BY buyer": "GROUP BY 1, 2, 3", "USING (buyer)": "USING (buyer, street, city)"}
+- name: batch-limit-left-in
+  schema: CREATE TABLE logs (id INTEGER PRIMARY KEY, line TEXT);
+  migration: CREATE TABLE l AS SELECT * FROM logs LIMIT 50; DROP TABLE logs; ALTER TABLE l RENAME TO logs;
+  finds: {"rows-lost:logs": 51}
+- name: membership-becomes-a-flag
+  schema: |
+    CREATE TABLE mails (id INTEGER PRIMARY KEY);
+    CREATE TABLE stars (mail INTEGER PRIMARY KEY REFERENCES mails);
+  migration: |
+    ALTER TABLE mails ADD COLUMN starred BOOLEAN NOT NULL DEFAULT 0;
+    UPDATE mails SET starred = 1 WHERE id IN (SELECT mail FROM stars); DROP TABLE stars;
+- name: stay-of-a-month
+  schema: |
+    CREATE TABLE stays (first DATE NOT NULL, last DATE NOT NULL, note TEXT, CHECK (julianday(last) - julianday(first) BETWEEN 400 AND 401));
+  migration: ALTER TABLE stays DROP COLUMN note;
+  finds: {"data-dropped:stays.note": 1}

@@ -235,3 +235,31 @@
     ALTER TABLE alerts ADD COLUMN options TEXT;
     UPDATE alerts SET options = json_object('email', email, 'every', every, 'muted', muted);
     ALTER TABLE alerts DROP COLUMN email; ALTER TABLE alerts DROP COLUMN every; ALTER TABLE alerts DROP COLUMN muted;
+- name: flags-become-a-bitmask
+  schema: CREATE TABLE grants (id INTEGER PRIMARY KEY, r BOOLEAN NOT NULL, w BOOLEAN NOT NULL);
+  migration: |
+    CREATE TABLE g (id INTEGER PRIMARY KEY, mode INTEGER NOT NULL CHECK (mode BETWEEN 0 AND 3));
+    INSERT INTO g SELECT id, r * 2 + w FROM grants; DROP TABLE grants; ALTER TABLE g RENAME TO grants;
+- name: references-follow-a-map-of-new-keys
+  foreign_keys: "off"
+  schema: |
+    CREATE TABLE boards (id INTEGER PRIMARY KEY);
+    CREATE TABLE pins (id INTEGER PRIMARY KEY, board INTEGER NOT NULL REFERENCES boards);
+  migration: |
+    CREATE TABLE b (id TEXT NOT NULL PRIMARY KEY, old_id INTEGER NOT NULL);
+    INSERT INTO b SELECT hex(randomblob(16)), id FROM boards;
+    CREATE TABLE p (id INTEGER PRIMARY KEY, board TEXT NOT NULL REFERENCES boards);
+    INSERT INTO p SELECT pins.id, b.id FROM pins JOIN b ON old_id = board;
+    DROP TABLE pins; ALTER TABLE p RENAME TO pins; DROP TABLE boards; ALTER TABLE b RENAME TO boards;
+- name: dropped-column-stands-in-the-parent
+  schema: |
+    CREATE TABLE repos (id INTEGER PRIMARY KEY, org INTEGER NOT NULL, UNIQUE (id, org));
+    CREATE TABLE issues (repo INTEGER NOT NULL, org INTEGER NOT NULL, FOREIGN KEY (repo, org) REFERENCES repos (id, org));
+  migration: CREATE TABLE i AS SELECT repo FROM issues; DROP TABLE issues; ALTER TABLE i RENAME TO issues;
+- name: minor-version-loses-its-zero
+  schema: CREATE TABLE releases (major INTEGER NOT NULL CHECK (major = 1), minor INTEGER NOT NULL CHECK (minor BETWEEN 0 AND 999), id INTEGER PRIMARY KEY);
+  migration: |
+    CREATE TABLE r (id INTEGER PRIMARY KEY, major INTEGER NOT NULL, version NUMERIC NOT NULL);
+    INSERT INTO r SELECT id, major, major || '.' || minor FROM releases; DROP TABLE releases; ALTER TABLE r RENAME TO releases;
+  finds: {"data-dropped:releases.minor": 2}
+  fix: {NUMERIC: TEXT}
