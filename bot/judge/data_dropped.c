@@ -234,7 +234,8 @@ static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
     finding->hint = "Copy the data to where it should live before dropping it.";
     finding->probe = cell_probe(arena, route, row, fault->column);
     if (fault->other_row != NONE) {
-        how = string_format(arena, "drops %s, and afterwards nothing tells %s from %s", subject,
+        how = string_format(arena, "%s %s, and afterwards nothing tells %s from %s",
+                            route->places[fault->column].to == NONE ? "drops" : "converts", subject,
                             value_code(arena, row[fault->column]),
                             value_code(arena, rows_at(before, fault->other_row)[fault->column]));
         finding->hint = "Convert so that different values stay different, or keep the column.";
@@ -299,6 +300,11 @@ static void judge_column(Hearing *hearing, const Route *route, size_t column) {
                       rows_at(track->before, row)[column])) ||
             implied(hearing, route, row, column) || kept_by_parent(hearing, route, row, column))
             continue;
+        /* In its own place, a value that turns NULL is values-changed's. */
+        if (!imprints[row].visible && route->places[column].to != NONE) {
+            imprints[row].read = false;
+            continue;
+        }
         if (!imprints[row].visible) {
             raise_dropped(hearing, route, row, NONE, column);
             return;
@@ -318,6 +324,12 @@ static void judge_column(Hearing *hearing, const Route *route, size_t column) {
         }
 }
 
+/* A column that keeps its name in a rebuild is dropped all the same where its copy is cut. */
+static bool is_replaced(const Place *place) {
+    return place->to == NONE ||
+           (place->origin && place->origin->kind == FLOW_CONVERTED && place->origin->cuts);
+}
+
 void judge_data_dropped(Hearing *hearing, const Route *route) {
     const Track *track = &hearing->tracks[route->index];
     const Table *table = route->table;
@@ -331,7 +343,7 @@ void judge_data_dropped(Hearing *hearing, const Route *route) {
         }
     const bool stays = route->successor && name_equal(route->successor->live->name, table->name);
     for (size_t c = 0; moves && c < table->columns.count; c++)
-        if (route->places[c].to == NONE && !table->columns.items[c].generated &&
+        if (is_replaced(&route->places[c]) && !table->columns.items[c].generated &&
             (stays || !route_is_surrogate(route, c)))
             judge_column(hearing, route, c);
 }

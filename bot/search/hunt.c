@@ -68,7 +68,7 @@ static bool is_reported(const Hunt *hunt, const Fault *fault) {
         if (finding->kind == fault->kind && string_equal(finding->subject, fault->subject) &&
             (finding->regression || !fault->variant || hunt->brief.orphans))
             return true;
-    return false;
+    return search_knows(hunt->search, fault->kind, fault->subject);
 }
 
 static Catch *catch_for(Hunt *hunt, const Fault *fault) {

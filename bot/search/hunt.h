@@ -73,6 +73,7 @@ Shrinker hunt_shrink(Hunt *hunt, Trial *trial, const Catch *catch);
 Trial *hunt_open_trial(const Hunt *hunt, const Arm *arm, const Arm *other, Error *error);
 /* Ends the hunt with a gap where an arm hit a limit of the sandbox. */
 void hunt_note_exhaustion(Hunt *hunt, const Outcome *outcome);
+bool search_knows(const Search *search, FindingKind kind, const char *subject);
 void search_add_gap(Search *search, const char *message, const char *remedy);
 void search_note_exhaustion(Search *search, const Arm *arm, const StepFailure *failure);
 

@@ -8,6 +8,13 @@ void search_add_gap(Search *search, const char *message, const char *remedy) {
     PUSH(search->arena, &search->result->gaps, (Gap){place.migration, 0, message, remedy});
 }
 
+bool search_knows(const Search *search, FindingKind kind, const char *subject) {
+    EACH (const Finding, finding, &search->task->known)
+        if (finding->kind == kind && string_equal(finding->subject, subject))
+            return true;
+    return false;
+}
+
 static bool same_assumptions(const AssumptionList *left, const AssumptionList *right) {
     for (int side = 0; side < 2; side++)
         EACH (const Assumption, one, side ? right : left) {
@@ -74,6 +81,8 @@ static void take_opinion(Hunt *hunt, Opinion *opinion) {
     Search *search = hunt->search;
     SearchResult *result = search->result;
     EACH (Finding, finding, &opinion->findings) {
+        if (search_knows(search, finding->kind, finding->subject))
+            continue;
         EACH (const SavedInput, saved, &search->task->saved)
             if (saved->kind == finding->kind && name_equal(saved->subject, finding->subject))
                 finding->regression = saved->name;
@@ -114,7 +123,8 @@ static bool conduct(Hunt *hunt, Error *error) {
     const bool first = hunt->brief.built_in && !hunt->brief.orphans;
     Opinion opinion = {0};
     EACH (const SavedInput, saved, &search->task->saved)
-        if (is_for(hunt, saved) && !confirm_saved(hunt, saved, error))
+        if (is_for(hunt, saved) && !search_knows(search, saved->kind, saved->subject) &&
+            !confirm_saved(hunt, saved, error))
             return false;
     if (first) {
         judge_schema(hunt->judge, search->arena, &opinion);

@@ -179,9 +179,15 @@ bool expression_names_null(Span expression) {
 }
 
 static void mark(OriginList *origins, Span expression, bool positional) {
+    const bool cuts =
+        origins->count &&
+        span_has(expression,
+                 "CAST / % substr substring printf date time datetime strftime unixepoch") &&
+        !span_has(expression, "CASE iif round min max sum total SELECT");
     EACH (Origin, origin, origins) {
         origin->names_null |= expression_names_null(expression);
         origin->positional |= positional;
+        origin->cuts |= cuts;
     }
 }
 

@@ -42,9 +42,10 @@ typedef struct {
     LIST(SavedInput) saved;
     LIST(ValueHint) hints;
     uint64_t seed;
-    size_t budget; /* candidate databases; 0 runs the saved inputs alone */
-    bool orphans;  /* faults that take orphan rows are findings, not notices */
-    bool hasty;    /* one finding is enough, and its witness need not be small */
+    size_t budget;     /* candidate databases; 0 runs the saved inputs alone */
+    bool orphans;      /* faults that take orphan rows are findings, not notices */
+    bool hasty;        /* one finding is enough, and its witness need not be small */
+    FindingList known; /* faults of these kinds and subjects are passed over */
 } SearchTask;
 
 typedef struct {

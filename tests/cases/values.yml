@@ -263,3 +263,10 @@
     INSERT INTO r SELECT id, major, major || '.' || minor FROM releases; DROP TABLE releases; ALTER TABLE r RENAME TO releases;
   finds: {"data-dropped:releases.minor": 2}
   fix: {NUMERIC: TEXT}
+- name: rebuild-cuts-a-column-in-place
+  schema: CREATE TABLE parcels (id INTEGER PRIMARY KEY, kg REAL NOT NULL CHECK (kg BETWEEN 0 AND 99));
+  migration: |
+    CREATE TABLE p (id INTEGER PRIMARY KEY, kg INTEGER NOT NULL);
+    INSERT INTO p SELECT id, CAST(kg AS INTEGER) FROM parcels; DROP TABLE parcels; ALTER TABLE p RENAME TO parcels;
+  finds: {"data-dropped:parcels.kg": 2}
+  fix: {"CAST(kg AS INTEGER)": "round(kg)"}

@@ -28,7 +28,7 @@ def rebuild(n="INTEGER NOT NULL CHECK (n < 100)", value="n"):
         (rebuild(), "needs-orphans:t"),
         (rebuild(n="INTEGER"), "constraint-dropped:t"),
         (rebuild(n="REAL NOT NULL CHECK (n < 100)"), "type-changed:t.n"),
-        (rebuild(value="n / 2"), "data-converted:t.n"),
+        (rebuild(value="-n"), "data-converted:t.n"),
         ("CREATE TABLE o AS SELECT id, n AS m FROM t; CREATE TABLE r AS SELECT id, owner FROM t;"
          "DROP TABLE t; ALTER TABLE r RENAME TO t;", "data-moved:t.n"),
     ],
