@@ -151,8 +151,10 @@ static bool compare_libraries(const Check *check, Arena *arena, const Job *job, 
     SearchResult result = {0};
     if (!job_task(check, arena, job, &task, &(Report){0}, error))
         return false;
+    if (!task.arm.driver)
+        return true;
     Arm other = task.arm;
-    other.driver = history_driver(arena, history, job->other, task.arm.driver->foreign_keys);
+    other.driver = history_driver(arena, history, job->other, job->setups.items[0].foreign_keys);
     if (is_obstructed(arena, history, &task.arm) || is_obstructed(arena, history, &other))
         return true;
     task.other = &other;
