@@ -64,21 +64,22 @@ static void add_other_effects(Document *document, const Entry *entry) {
         const char *words;
         StringList names;
     } Effect;
-    LIST(Effect) effects = {0};
+    Effect *effects = NEW_ARRAY(arena, Effect, entry->count);
+    size_t count = 0;
     for (size_t i = 1; i < entry->count; i++) {
         const char *headline = finding_at(entry, i)->headline;
         StringList pieces = sentence_split(arena, headline);
         bool ends_in_name = pieces.count == 3 && !*pieces.items[2];
         const char *words = ends_in_name ? pieces.items[0] : headline;
-        if (!effects.count || !string_equal(effects.items[effects.count - 1].words, words))
-            PUSH(arena, &effects, (Effect){.words = words});
+        if (!count || !string_equal(effects[count - 1].words, words))
+            effects[count++].words = words;
         if (ends_in_name)
-            PUSH(arena, &effects.items[effects.count - 1].names, pieces.items[1]);
+            PUSH(arena, &effects[count - 1].names, pieces.items[1]);
     }
-    for (size_t i = 0; document_admits(document, i, effects.count); i++)
-        document_add(document, effects.count > 1 ? BLOCK_ITEM : BLOCK_PARAGRAPH, NULL,
-                     string_format(arena, "It also %s%s.", effects.items[i].words,
-                                   sentence_names(arena, &effects.items[i].names, NAMES_A_LINE)));
+    for (size_t i = 0; document_admits(document, i, count); i++)
+        document_add(document, count > 1 ? BLOCK_ITEM : BLOCK_PARAGRAPH, NULL,
+                     string_format(arena, "It also %s%s.", effects[i].words,
+                                   sentence_names(arena, &effects[i].names, NAMES_A_LINE)));
 }
 
 static void add_explanation(Document *document, const Entry *entry) {

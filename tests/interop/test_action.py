@@ -23,7 +23,7 @@ PACKAGE = f"sqlwitness-{platform.system()}-{platform.machine()}".lower()
 
 # GitHub's own actions need its servers. These stand-ins keep their files under $STORE.
 STAND_INS = {
-    "cache/restore": 'if cp "$STORE/$KEY" "$PLACE"; then echo cache-hit=true >>"$GITHUB_OUTPUT"; fi',
+    "cache/restore": '! cp "$STORE/$KEY" "$PLACE" || echo cache-hit=true >>"$GITHUB_OUTPUT"',
     "cache/save": 'cp "$PLACE" "$STORE/$KEY"',
     "upload-artifact": 'rm -rf "$STORE/$KEY"; cp -r "$PLACE" "$STORE/$KEY"',
     "download-artifact": 'cp -r "$STORE/$KEY" "$PLACE"',

@@ -82,11 +82,8 @@ def test_every_request_is_in_githubs_openapi_description(workflow, forge):
 def test_sarif_follows_its_schema_and_githubs_further_rules(repo):
     repo.commit(BASE)
     repo.commit({"migrations/0002 é [x].sql": CASCADES})
-    repo.commit(
-        {
-            "migrations/0003.sql": "-- sqlwitness: accept data-dropped:orders Old.\nDROP TABLE orders;"
-        }
-    )
+    waiver = "-- sqlwitness: accept data-dropped:orders Old."
+    repo.commit({"migrations/0003.sql": f"{waiver}\nDROP TABLE orders;"})
     repo.commit({"migrations/0004.sql": NEEDS_A_FUNCTION})
     result = repo.run("check", "--all", "--format", "sarif")
     package = tools.npm("@microsoft/jest-sarif@1.0.0-beta.0")
