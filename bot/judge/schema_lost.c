@@ -1,11 +1,13 @@
 #include "court.h"
 
-static bool is_dropped_by_name(const Study *study, const SchemaObject *object) {
-    EACH (const Statement, statement, &study->statements)
-        if (statement->shape.verb == VERB_DROP && statement->shape.object == object->kind &&
-            name_equal(statement->shape.name, object->name))
-            return true;
-    return false;
+static size_t dropping_by_name(const Study *study, const SchemaObject *object) {
+    for (size_t step = 0; step < study->statements.count; step++) {
+        const Shape *shape = &study->statements.items[step].shape;
+        if (shape->verb == VERB_DROP && shape->object == object->kind &&
+            name_equal(shape->name, object->name))
+            return step;
+    }
+    return NONE;
 }
 
 /* What follows the object's name and table. */
@@ -142,8 +144,15 @@ void judge_schema_lost(Hearing *hearing, Opinion *opinion) {
         if (object->kind != OBJECT_INDEX && object->kind != OBJECT_TRIGGER)
             continue;
         const size_t table = study_old_table(study, object->table);
-        if ((table != NONE && study->reach[table] < REACH_ALTERED) ||
-            is_dropped_by_name(study, object))
+        const size_t drop = dropping_by_name(study, object);
+        if (drop != NONE && !schema_object(&study->after, object->kind, object->name))
+            notice_add(study, hearing->arena, opinion,
+                       (Notice){"object-dropped", object->name,
+                                .message = string_format(hearing->arena, "Drops the %s %s.",
+                                                         object_kind_name(object->kind),
+                                                         as_code(hearing->arena, object->name))},
+                       drop);
+        if (drop != NONE || (table != NONE && study->reach[table] < REACH_ALTERED))
             continue;
         if (table == NONE) {
             judge_view_trigger(hearing, object, opinion);

@@ -137,8 +137,9 @@ static void explain_index(Hearing *hearing, const Fault *fault, Finding *finding
                       cite(hearing, step), as_code(arena, watch->content));
     const Answer *answer = &hearing->outcome->answers[watch->after];
     if (answer->message && !strstr(answer->message, "malformed"))
-        finding->cause = string_format(arena, "%s leaves the index reading a table or column of %s that is gone.",
-                                       cite(hearing, step), as_code(arena, watch->content));
+        finding->cause = string_format(
+            arena, "%s leaves the index reading a table or column of %s that is gone.",
+            cite(hearing, step), as_code(arena, watch->content));
     const char *name = sql_name(arena, watch->name);
     finding->hint =
         hearing->judge->probes.items[watch->after].kind == PROBE_WRITE
@@ -180,8 +181,9 @@ static void explain_integrity(Hearing *hearing, const Fault *fault, Finding *fin
 }
 
 static bool out_of_step(const Answer *answer) {
-    return answer->answered ? answer->rows.count > 0
-                            : answer->status == DB_FAILED && !strstr(answer->message, "no such tokenizer");
+    return answer->answered
+               ? answer->rows.count > 0
+               : answer->status == DB_FAILED && !strstr(answer->message, "no such tokenizer");
 }
 
 /* The table that a line of the integrity check is about. */

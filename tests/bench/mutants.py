@@ -47,7 +47,9 @@ def draw(rng, column, literals):
     if default[:2] in ("'{", "'[") or "JSON" in declared:
         return json.dumps([number] if "[" in default else {"n": number})
     if re.search("DATE|TIME", declared) or re.search("now|current_|unixepoch", default):
-        return 17 * 10**8 + number if "INT" in declared else f"2023-01-{number % 28 + 1:02} 10:00:00"
+        return (
+            17 * 10**8 + number if "INT" in declared else f"2023-01-{number % 28 + 1:02} 10:00:00"
+        )
     if literals and rng.random() < 0.4:
         return rng.choice(literals)
     odd = not key and rng.random() < 0.2
@@ -67,20 +69,28 @@ def add_row(rng, db, table, literals):
         keys.setdefault(key[0], []).append(key)
     for parts in keys.values():
         parent = parts[0][2]
-        own_key = [column[1] for column in sorted(columns(db, parent), key=lambda c: c[5]) if column[5]]
+        own_key = [
+            column[1] for column in sorted(columns(db, parent), key=lambda c: c[5]) if column[5]
+        ]
         targets = ", ".join(f'"{part[4] or own_key[part[1]]}"' for part in parts)
         parents = db.execute(f'SELECT {targets} FROM "{parent}"').fetchall()
-        values = rng.choice(parents) if parents and row[parts[0][3]] is not None else [None] * len(parts)
+        values = (
+            rng.choice(parents) if parents and row[parts[0][3]] is not None else [None] * len(parts)
+        )
         row.update(zip((part[3] for part in parts), values, strict=True))
     names = ", ".join(f'"{name}"' for name in row)
-    db.execute(f'INSERT INTO "{table}" ({names}) VALUES ({", ".join("?" * len(row))})', [*row.values()])
+    db.execute(
+        f'INSERT INTO "{table}" ({names}) VALUES ({", ".join("?" * len(row))})', [*row.values()]
+    )
 
 
 def listed_values(db, table):
     """The values of each CHECK (column IN (...))."""
     (sql,) = db.execute("SELECT sql FROM sqlite_master WHERE name = ?", [table]).fetchone()
     lists = re.findall(r"(\w+)\W?\s+IN\s*\(([^()]*)\)", sql, re.IGNORECASE)
-    return {name: re.findall(r"'([^']*)'", items) or re.findall(r"\d+", items) for name, items in lists}
+    return {
+        name: re.findall(r"'([^']*)'", items) or re.findall(r"\d+", items) for name, items in lists
+    }
 
 
 def random_database(base, seed, steps):
@@ -119,28 +129,44 @@ def migrate(before, steps, foreign_keys):
 
 def values(db):
     return {
-        (table, column[1]): {row[0] for row in db.execute(f'SELECT "{column[1]}" FROM "{table}"')} - {None}
+        (table, column[1]): {row[0] for row in db.execute(f'SELECT "{column[1]}" FROM "{table}"')}
+        - {None}
         for table in tables(db)
         for column in columns(db, table)
     }
 
 
-def old_data_queries(before, after):
-    """For each table, a query of the columns that hold old values: by name, or moved there."""
+def rows_of(db, table, names):
+    return Counter(db.execute(f"""SELECT "{'", "'.join(names)}" FROM "{table}" """))
+
+
+def survivors(before, after):
+    """What is left of the old database: its objects, its rows as far as their columns kept their
+    names, and the values of the other columns wherever a table has new columns to hold them."""
     old, new = values(before), values(after)
-    moved = [found for place, found in old.items() if place not in new and len(found) > 3]
-    kept = {}
-    for (table, column), found in new.items():
-        sources = [old[table, column]] if (table, column) in old else moved
-        if any(len(found & source) > 0.7 * len(found) for source in sources):
-            kept.setdefault(table, []).append(f'"{column}"')
-    return [f'SELECT {", ".join(names)} FROM "{table}"' for table, names in kept.items()]
+    found = Counter()
+    objects = "SELECT type, name FROM sqlite_master WHERE sql NOT NULL"
+    found.update(set(before.execute(objects)) & set(after.execute(objects)))
+    dropped = {str(value) for place, held in old.items() if place not in new for value in held}
+    for table in tables(after):
+        names = [column[1] for column in columns(after, table)]
+        kept = [name for name in names if (table, name) in old]
+        for name in kept:
+            key = [c[1] for c in columns(before, table) if c[5] and c[1] in kept] or kept
+            shared = rows_of(before, table, [*key, name]) & rows_of(after, table, [*key, name])
+            found.update({(table, name, row): count for row, count in shared.items()})
+        for name in set(names) - set(kept):
+            for (value,), count in rows_of(after, table, [name]).items():
+                found[table, str(value)] += count * (str(value) in dropped)
+    return found
 
 
-def old_state(before, after, queries):
-    objects = "SELECT name FROM sqlite_master WHERE sql NOT NULL"
-    names = set(before.execute(objects)) & set(after.execute(objects))
-    return names, [Counter(after.execute(sql)) for sql in queries]
+def is_stated(steps, lost):
+    """An index or trigger that a statement drops by name is no loss."""
+    return lost[0] in ("index", "trigger") and any(
+        re.match(rf"DROP\s+{lost[0]}\b.*\b{re.escape(lost[1])}\b", sql, re.IGNORECASE)
+        for sql in steps
+    )
 
 
 def harmful_mutants(deploy):
@@ -152,14 +178,18 @@ def harmful_mutants(deploy):
         if not after:
             continue
         judged = True
-        queries = old_data_queries(before, after)
-        expected = old_state(before, after, queries)
+        expected = survivors(before, after)
         for position, mutant in enumerate(deploy["mutants"]):
             if position in harmful:
                 continue
-            steps = [mutant["sql"] if i == mutant["step"] else sql for i, sql in enumerate(deploy["steps"])]
+            steps = [
+                mutant["sql"] if i == mutant["step"] else sql
+                for i, sql in enumerate(deploy["steps"])
+            ]
             mutated = migrate(before, steps, deploy["foreign_keys"])
-            if not mutated or old_state(before, mutated, queries) != expected:
+            if not mutated or any(
+                not is_stated(steps, lost) for lost in expected - survivors(before, mutated)
+            ):
                 harmful.add(position)
     return harmful if judged else None
 

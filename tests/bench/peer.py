@@ -18,12 +18,16 @@ FOREIGN_KEYS = sys.argv[4]
 EMPTY = sqlite3.connect(":memory:", isolation_level=None)
 EMPTY.executescript(SCHEMA)
 TEXTS = re.findall(r"'([^']*)'", SCHEMA + MIGRATION) or ["a"]
-NUMBERS = [int(n) + step for n in re.findall(r"\b\d+\b", SCHEMA + MIGRATION) for step in (-1, 0, 1)] or [1]
+NUMBERS = [
+    int(n) + step for n in re.findall(r"\b\d+\b", SCHEMA + MIGRATION) for step in (-1, 0, 1)
+] or [1]
 
 
 def tables(db):
     listed = db.execute("PRAGMA main.table_list").fetchall()
-    return sorted(row[1] for row in listed if row[2] == "table" and not row[1].startswith("sqlite_"))
+    return sorted(
+        row[1] for row in listed if row[2] == "table" and not row[1].startswith("sqlite_")
+    )
 
 
 def cell(declared, required):
@@ -58,8 +62,14 @@ def migrated(before, sql):
     return objects, [Counter(db.execute(f'SELECT * FROM "{table}"')) for table in tables(db)]
 
 
-@settings(max_examples=1000, deadline=None, database=None, derandomize=True,
-          report_multiple_bugs=False, suppress_health_check=list(HealthCheck))
+@settings(
+    max_examples=1000,
+    deadline=None,
+    database=None,
+    derandomize=True,
+    report_multiple_bugs=False,
+    suppress_health_check=list(HealthCheck),
+)
 @given(st.fixed_dictionaries({table: rows(table) for table in tables(EMPTY)}))
 def test_migration(data):
     db = copy(EMPTY)

@@ -26,7 +26,11 @@ def measure(command, folder, repeats=5, stdin=os.devnull):
         with open(stdin) as source:
             start = time.perf_counter()
             process = subprocess.Popen(
-                [*map(str, command)], cwd=folder, env=environment(), stdin=source, stdout=subprocess.DEVNULL
+                [*map(str, command)],
+                cwd=folder,
+                env=environment(),
+                stdin=source,
+                stdout=subprocess.DEVNULL,
             )
             _, status, usage = os.wait4(process.pid, 0)
             seconds.append(time.perf_counter() - start)
@@ -39,7 +43,10 @@ def check_files(folder, schema, migration, options=PER_FILE, promises=None):
     promises = {f"{name}.yml": text for name, text in (promises or {}).items()}
     write_files(folder, {"schema.sql": schema, "migration.sql": migration, **promises})
     named = [f"--promise={name}" for name in promises]
-    return measure([BINARY, "check", "--schema=schema.sql", "--migration=migration.sql", *named, *options], folder)
+    return measure(
+        [BINARY, "check", "--schema=schema.sql", "--migration=migration.sql", *named, *options],
+        folder,
+    )
 
 
 def peer(folder):
@@ -57,7 +64,9 @@ def peer(folder):
             we_found += sql == case.migration and own[1]
             they_found += sql == case.migration and other[1]
     print(f"peer: {sum(theirs) / sum(ours):.0f} times faster over {len(ours)} migrations", end=" ")
-    print(f"({sum(ours):.2f} s against {sum(theirs):.0f} s; median {statistics.median(ours) * 1000:.0f} ms)")
+    print(
+        f"({sum(ours):.2f} s against {sum(theirs):.0f} s; median {statistics.median(ours) * 1000:.0f} ms)"
+    )
     print(f"      faults found, of {len(cases)}: {we_found} against {they_found}")
 
 
@@ -73,18 +82,31 @@ def rebuild(name, columns=6):
 
 
 def compare(label, small, large):
-    print(f"{label}: {large[0] / small[0]:.1f} times ({small[0] * 1000:.0f} ms to {large[0] * 1000:.0f} ms)")
+    print(
+        f"{label}: {large[0] / small[0]:.1f} times ({small[0] * 1000:.0f} ms to {large[0] * 1000:.0f} ms)"
+    )
 
 
 def width(folder):
-    schema = table("users") + "CREATE TABLE orders (user_id INTEGER REFERENCES users ON DELETE CASCADE);\n"
+    schema = (
+        table("users")
+        + "CREATE TABLE orders (user_id INTEGER REFERENCES users ON DELETE CASCADE);\n"
+    )
     unrelated = "".join(table(f"t{number}") for number in range(200))
     small = check_files(folder, schema, rebuild("users"))
-    compare("200 unrelated tables", small, check_files(folder, schema + unrelated, rebuild("users")))
-    compare("10 times the columns", *(check_files(folder, table("t", n), rebuild("t", n)) for n in (10, 100)))
+    compare(
+        "200 unrelated tables", small, check_files(folder, schema + unrelated, rebuild("users"))
+    )
+    compare(
+        "10 times the columns",
+        *(check_files(folder, table("t", n), rebuild("t", n)) for n in (10, 100)),
+    )
     promise = "promise: Rows stay.\nsame:\n  before: SELECT id, name, {} FROM users\n"
     promises = [{f"p{i}": promise.format(i) for i in range(count)} for count in (3, 30)]
-    compare("10 times the promises", *(check_files(folder, table("users"), rebuild("users"), promises=p) for p in promises))
+    compare(
+        "10 times the promises",
+        *(check_files(folder, table("users"), rebuild("users"), promises=p) for p in promises),
+    )
     print(f"memory of an ordinary check: at most {small[2]:.0f} MB")
 
 
@@ -93,16 +115,24 @@ def history_of(count):
     files = {}
     for number in range(count):
         name = f"t{number // 3 % 40}"
-        steps = [table(name) if number < 120 else rebuild(name), rebuild(name), f"CREATE INDEX i{number} ON {name} (c1);"]
+        steps = [
+            table(name) if number < 120 else rebuild(name),
+            rebuild(name),
+            f"CREATE INDEX i{number} ON {name} (c1);",
+        ]
         files[f"migrations/{number + 1:04}_step.sql"] = steps[number % 3]
     return files
 
 
 def repository(folder, name, count, other_files=0):
     repo = Repository.create(folder / name)
-    repo.commit({**history_of(count), **{f"src/{n % 100}/{n}.txt": str(n) for n in range(other_files)}})
+    repo.commit(
+        {**history_of(count), **{f"src/{n % 100}/{n}.txt": str(n) for n in range(other_files)}}
+    )
     repo.branch("change")
-    repo.commit({"migrations/9999_add.sql": table("added") + "ALTER TABLE t0 ADD COLUMN note TEXT;"})
+    repo.commit(
+        {"migrations/9999_add.sql": table("added") + "ALTER TABLE t0 ADD COLUMN note TEXT;"}
+    )
     return folder / name
 
 
@@ -111,13 +141,26 @@ def history(folder):
     path = repository(folder, "usual", 140)
     write_files(folder, {"all.sql": "\n".join(history_of(140).values())})
     usual = measure(check, path)
-    compare("an additive change on 140 migrations, against the shell", measure(["sqlite3", ":memory:"], folder, stdin=folder / "all.sql"), usual)
+    compare(
+        "an additive change on 140 migrations, against the shell",
+        measure(["sqlite3", ":memory:"], folder, stdin=folder / "all.sql"),
+        usual,
+    )
     compare("10 times the migrations", usual, measure(check, repository(folder, "long", 1400)))
-    compare("10 times the files", *(measure(check, repository(folder, f"files{n}", 140, n)) for n in (2000, 20000)))
+    compare(
+        "10 times the files",
+        *(measure(check, repository(folder, f"files{n}", 140, n)) for n in (2000, 20000)),
+    )
     repo = Repository.create(folder / "whole")
     for name, sql in history_of(140).items():
         repo.commit({name: sql})
-    compare("--all on one core, against two", *(measure([BINARY, "check", "--all", f"--jobs={n}", *PER_FILE], folder / "whole", 3) for n in (2, 1)))
+    compare(
+        "--all on one core, against two",
+        *(
+            measure([BINARY, "check", "--all", f"--jobs={n}", *PER_FILE], folder / "whole", 3)
+            for n in (2, 1)
+        ),
+    )
 
 
 if __name__ == "__main__":

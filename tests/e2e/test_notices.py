@@ -6,6 +6,7 @@ SCHEMA = """
 CREATE TABLE users (id INTEGER PRIMARY KEY);
 CREATE TABLE t (id INTEGER PRIMARY KEY AUTOINCREMENT, n INTEGER NOT NULL CHECK (n < 99 AND n > -99),
   owner INTEGER REFERENCES users);
+CREATE INDEX spare ON users (id);
 """
 OPTIONS = ["--transaction", "per-file", "--foreign-keys", "on"]
 
@@ -20,6 +21,7 @@ def rebuild(n="INTEGER NOT NULL CHECK (n < 100)", value="n"):
     ("sql", "notice"),
     [
         ("UPDATE t SET n = 0;", "values-updated:t"),
+        ("DROP INDEX spare;", "object-dropped:spare"),
         ("DELETE FROM t WHERE n = 7;", "rows-deleted:t"),
         ("INSERT INTO t (n) VALUES (1);", "rows-added:t"),
         ("INSERT OR IGNORE INTO t (n) VALUES (500);", "seed-ignored:t"),
@@ -29,8 +31,11 @@ def rebuild(n="INTEGER NOT NULL CHECK (n < 100)", value="n"):
         (rebuild(n="INTEGER"), "constraint-dropped:t"),
         (rebuild(n="REAL NOT NULL CHECK (n < 100)"), "type-changed:t.n"),
         (rebuild(value="-n"), "data-converted:t.n"),
-        ("CREATE TABLE o AS SELECT id, n AS m FROM t; CREATE TABLE r AS SELECT id, owner FROM t;"
-         "DROP TABLE t; ALTER TABLE r RENAME TO t;", "data-moved:t.n"),
+        (
+            "CREATE TABLE o AS SELECT id, n AS m FROM t; CREATE TABLE r AS SELECT id, owner FROM t;"
+            "DROP TABLE t; ALTER TABLE r RENAME TO t;",
+            "data-moved:t.n",
+        ),
     ],
 )
 def test_notice(sql, notice, check_sql):
@@ -46,13 +51,17 @@ def test_orphans_gate_when_asked(check_sql):
 @pytest.mark.parametrize(("transaction", "half"), [("none", True), ("per-file", False)])
 def test_abort_says_whether_it_is_half_migrated(transaction, half, check_sql):
     sql = "CREATE TABLE x (a); CREATE UNIQUE INDEX one ON t (n);"
-    (finding,) = check_sql(SCHEMA, sql, "--transaction", transaction, "--foreign-keys", "on").json["findings"]
+    (finding,) = check_sql(SCHEMA, sql, "--transaction", transaction, "--foreign-keys", "on").json[
+        "findings"
+    ]
     assert ("half migrated" in finding["cause"]) == half
 
 
 def test_witness_reads_at_a_glance(check_sql):
     schema = "CREATE TABLE users (id INTEGER PRIMARY KEY, email TEXT NOT NULL UNIQUE, note TEXT);"
-    (finding,) = check_sql(schema, "UPDATE users SET email = lower(email);", *OPTIONS).json["findings"]
+    (finding,) = check_sql(schema, "UPDATE users SET email = lower(email);", *OPTIONS).json[
+        "findings"
+    ]
     assert finding["witness"]["sql"] == (
         "INSERT INTO users (id, email) VALUES (1, 'ada@example.com');\n"
         "INSERT INTO users (id, email) VALUES (2, 'Ada@example.com');\n"

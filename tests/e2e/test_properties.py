@@ -31,8 +31,14 @@ COLUMNS = [
 ]
 GROUPS = [
     (["lo INTEGER NOT NULL", "hi INTEGER NOT NULL"], "CHECK (lo < hi)"),
-    (["net INTEGER NOT NULL", "tax INTEGER NOT NULL", "gross INTEGER NOT NULL"], "CHECK (gross = net + tax)"),
-    (["doc TEXT NOT NULL", "tag TEXT NOT NULL"], "CHECK (json_valid(doc) AND tag IS json_extract(doc, '$.tag'))"),
+    (
+        ["net INTEGER NOT NULL", "tax INTEGER NOT NULL", "gross INTEGER NOT NULL"],
+        "CHECK (gross = net + tax)",
+    ),
+    (
+        ["doc TEXT NOT NULL", "tag TEXT NOT NULL"],
+        "CHECK (json_valid(doc) AND tag IS json_extract(doc, '$.tag'))",
+    ),
     (
         ["sort TEXT NOT NULL", "url TEXT", "body TEXT", "bytes INTEGER"],
         "CHECK (sort = 'link' AND url NOT NULL AND body IS NULL AND bytes IS NULL"
@@ -72,7 +78,9 @@ class Table:
     def refer(self, rng, parent):
         names = [f"{parent.name}_{column}" for column in parent.key]
         required = " NOT NULL" if rng.random() < 0.5 else ""
-        action = rng.choice(["CASCADE", "RESTRICT", "NO ACTION", "CASCADE" if required else "SET NULL"])
+        action = rng.choice(
+            ["CASCADE", "RESTRICT", "NO ACTION", "CASCADE" if required else "SET NULL"]
+        )
         self.columns += [f"{name} {parent.type}{required}" for name in names]
         self.constraints.append(
             f"FOREIGN KEY ({', '.join(names)}) REFERENCES {parent.name} ON DELETE {action}"
@@ -97,7 +105,9 @@ class Table:
 
 def generate(seed):
     rng = random.Random(seed)
-    tables = [Table(rng, f"t{number}", rng.choice(list(KEYS))) for number in range(rng.randint(2, 5))]
+    tables = [
+        Table(rng, f"t{number}", rng.choice(list(KEYS))) for number in range(rng.randint(2, 5))
+    ]
     parents = [table for table in tables if table.key]
     for table in tables:
         for parent in rng.sample(parents, min(len(parents), rng.randint(0, 2))):

@@ -37,11 +37,14 @@ def test_plain_vacuum_and_journal_mode_are_harmless(check_sql):
 
 
 @pytest.mark.parametrize(
-    "sql", [".shell touch owned", "SELECT 1 1\ngo\n.shell touch owned", "SELECT 4\n/\n.shell touch owned"]
+    "sql",
+    [".shell touch owned", "SELECT 1 1\ngo\n.shell touch owned", "SELECT 4\n/\n.shell touch owned"],
 )
 def test_replay_gives_the_shell_no_command(sql, check_sql, tmp_path):
     (finding,) = check_sql(SCHEMA, sql, "--foreign-keys", "on").json["findings"]
-    done = subprocess.run(["sqlite3"], input=finding["replay"], text=True, cwd=tmp_path, capture_output=True)
+    done = subprocess.run(
+        ["sqlite3"], input=finding["replay"], text=True, cwd=tmp_path, capture_output=True
+    )
     assert done.returncode != 0
     assert not (tmp_path / "owned").exists()
 
@@ -56,6 +59,8 @@ def test_table_that_takes_no_row_is_incomplete(check_sql):
     "rule", ["same: {before: SELECT id FROM t WHERE 0}", "rejects: DELETE FROM t WHERE 0"]
 )
 def test_vacuous_promise_is_incomplete(rule, check_sql):
-    result = check_sql(SCHEMA, "UPDATE t SET a = 'x';", promises={"p": f"promise: It holds.\n{rule}\n"})
+    result = check_sql(
+        SCHEMA, "UPDATE t SET a = 'x';", promises={"p": f"promise: It holds.\n{rule}\n"}
+    )
     assert result.code == 3
     assert "was not put to the test" in result.json["gaps"][0]["message"]
