@@ -48,8 +48,6 @@ static bool add_deploy(Auditor *auditor, const PlannedDeploy *planned) {
     EACH (const PlannedFile, file, &planned->files) {
         PUSH(arena, &deploy->deploy.files, file->path);
         PUSH(arena, &subject->files, *file_of(auditor, file->path));
-        EACH (const ReportFinding, entry, &auditor->report->findings)
-            deploy->has_findings |= string_equal(entry->finding.migration, file->path);
     }
     return deploy_ends_open(arena, subject->arm, &subject->ends, auditor->error) &&
            schema_read(subject->ends.before, arena, &subject->before, auditor->error) &&

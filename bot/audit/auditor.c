@@ -14,12 +14,11 @@ void stage_block(const Auditor *auditor, AuditStage stage, const char *why) {
     auditor->record->stages[stage].why = why;
 }
 
-bool auditor_knows(const Auditor *auditor, const Finding *finding) {
+SearchTask task_beyond_report(const Auditor *auditor, const SearchTask *task) {
+    SearchTask beyond = *task;
     EACH (const ReportFinding, entry, &auditor->report->findings)
-        if (selector_equal((Selector){entry->finding.kind, entry->finding.subject},
-                           (Selector){finding->kind, finding->subject}))
-            return true;
-    return false;
+        PUSH(auditor->arena, &beyond.known, entry->finding);
+    return beyond;
 }
 
 bool search_rules(Arena *arena, const SearchTask *task, const Arm *arm, RuleList rules,

@@ -24,7 +24,6 @@ typedef struct {
     GateDeploy deploy;
     LIST(Way) ways;
     Subject subject;
-    bool has_findings; /* in the scan, accepted ones too */
     LIST(Conjecture) conjectures;
 } AuditedDeploy;
 
@@ -43,8 +42,8 @@ void stage_count(const Auditor *auditor, AuditStage stage, const char *name, siz
 /* With a NULL `failure` it passes. */
 void stage_end(const Auditor *auditor, AuditStage stage, const char *failure);
 void stage_block(const Auditor *auditor, AuditStage stage, const char *why);
-/* Whether the report has a finding of this kind and subject. */
-bool auditor_knows(const Auditor *auditor, const Finding *finding);
+/* A task that passes over all that the report has found so far. */
+SearchTask task_beyond_report(const Auditor *auditor, const SearchTask *task);
 /* Searches `arm` with these rules in place of the task's, and none of its saved inputs. */
 bool search_rules(Arena *arena, const SearchTask *task, const Arm *arm, RuleList rules,
                   SearchResult *result, Error *error);

@@ -213,7 +213,8 @@ static const History *find_line(const Comparison *comparison, const Operand oper
     const CheckPlan *plan = &comparison->plan;
     for (size_t side = 2; side-- > 0;)
         EACH (const History, history, &plan->histories)
-            for (*shared = 0; *shared < history->migrations.count; ++*shared)
+            for (*shared = 0; operands[side].files.count && *shared < history->migrations.count;
+                 ++*shared)
                 if (string_equal(history->migrations.items[*shared].path,
                                  operands[side].files.items[0].path))
                     return history;
@@ -262,8 +263,10 @@ static bool read_operands(Arena *arena, CheckOptions *options, const char *const
                           Operand operands[2], Error *error) {
     Error cause;
     Repo *repo = options->schema ? NULL : repo_open(options->repo, options->any_owner, &cause);
-    if (!repo && !options->schema)
-        return fail(error, "%s; without git, give the base with --schema", cause.message);
+    if (!repo && !options->schema) {
+        fail(error, "%s; without git, give the base with --schema", cause.message);
+        return false;
+    }
     bool read = operand_read(arena, repo, names[0], &operands[0], error) &&
                 operand_read(arena, repo, names[1], &operands[1], error);
     for (size_t i = 0; read && i < 2; i++)

@@ -143,9 +143,9 @@ static bool test_proposals(const Auditor *auditor, AuditedDeploy *deploy,
     }
     bool *fails = NEW_ARRAY(arena, bool, rules.count);
     EACH (const Way, way, &deploy->ways) {
+        const SearchTask task = task_beyond_report(auditor, way->task);
         SearchResult result = {0};
-        if (rules.count &&
-            !search_rules(arena, way->task, &way->task->arm, rules, &result, auditor->error))
+        if (rules.count && !search_rules(arena, &task, &task.arm, rules, &result, auditor->error))
             return false;
         for (size_t i = 0; i < rules.count; i++)
             fails[i] |= result_breaks(&result, &rules.items[i]) ||
@@ -163,7 +163,8 @@ static bool mine(const Auditor *auditor, AuditedDeploy *deploy) {
     const SearchTask *task = deploy->ways.items[0].task;
     ProposedList proposals = {0};
     ProposedList converted = {0};
-    if (!search_rules(auditor->arena, task, &task->arm, (RuleList){0}, &deploy->subject.traced,
+    const SearchTask beyond = task_beyond_report(auditor, task);
+    if (!search_rules(auditor->arena, &beyond, &task->arm, (RuleList){0}, &deploy->subject.traced,
                       auditor->error))
         return false;
     propose_offline(auditor->arena, &deploy->subject, &(StringList){0}, &proposals);

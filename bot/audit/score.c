@@ -6,17 +6,11 @@
 /* Past this many, an even sample of a deploy's mutants is measured. */
 enum { MOST_MUTANTS = 200 };
 
-typedef struct {
-    size_t record;     /* its position among the audit's mutants */
-    IndexList killers; /* positions among the hypotheses */
-} Survivor;
-
-typedef LIST(Survivor) SurvivorList;
-
 /* One mutant on trial. */
 typedef struct {
     const Auditor *auditor;
     const AuditedDeploy *deploy;
+    const SearchTask *tasks; /* for each way, passing over what the candidate itself shows */
     Arena *scratch;
     const Step *original;
     MutantRecord record;
@@ -42,43 +36,40 @@ static Arm mutated(const Measure *measure, const Way *way) {
     return arm;
 }
 
-/* What the candidate itself shows kills nothing. A promise is the most telling killer. */
-static void look_for_killer(Measure *measure, const SearchResult *result) {
-    EACH (const Finding, finding, &result->findings)
-        if (!auditor_knows(measure->auditor, finding) &&
-            (finding->kind != KIND_RESULTS_DIFFER || finding->regression) &&
-            (!measure->record.killer || finding->kind == KIND_PROMISE_BROKEN)) {
+static SearchTask task_of(const Measure *measure, const Way *way) {
+    SearchTask task = measure->tasks[way - measure->deploy->ways.items];
+    task.arm = mutated(measure, way);
+    return task;
+}
+
+static bool search_for_killer(Measure *measure, const SearchTask *task) {
+    SearchResult result;
+    if (!search_run(measure->scratch, task, &result, measure->auditor->error))
+        return false;
+    EACH (const Finding, finding, &result.findings)
+        if (!task->other || finding->regression) {
+            const Selector killer = {finding->kind, finding->subject};
             measure->record.fate = MUTANT_KILLED;
-            measure->record.killer =
-                kept(measure,
-                     selector_text(measure->scratch, (Selector){finding->kind, finding->subject}));
+            measure->record.killer = kept(measure, selector_text(measure->scratch, killer));
         }
+    return true;
 }
 
 /* The very search of a check, and then the regressions that take the base to replay. */
 static bool try_to_kill(Measure *measure, const Way *way) {
-    SearchTask task = *way->task;
-    SearchResult result;
-    const Arm arm = mutated(measure, way);
-    task.arm = arm;
-    /* The first finding will do, unless the candidate has some of its own. */
-    task.hasty = !measure->deploy->has_findings;
-    if (!search_run(measure->scratch, &task, &result, measure->auditor->error))
+    SearchTask task = task_of(measure, way);
+    const Arm arm = task.arm;
+    task.hasty = true;
+    if (!search_for_killer(measure, &task))
         return false;
-    look_for_killer(measure, &result);
-    task.hasty = false;
     bool compares = false;
     EACH (const SavedInput, saved, &task.saved)
         compares |= saved->kind == KIND_RESULTS_DIFFER;
-    if (!compares || measure->record.killer)
-        return true;
     task.arm = way->base;
     task.other = &arm;
     task.budget = 0;
-    if (!search_run(measure->scratch, &task, &result, measure->auditor->error))
-        return false;
-    look_for_killer(measure, &result);
-    return true;
+    task.hasty = false;
+    return !compares || measure->record.killer || search_for_killer(measure, &task);
 }
 
 static bool try_to_tell_apart(Measure *measure, const Way *way) {
@@ -105,52 +96,66 @@ static bool try_to_tell_apart(Measure *measure, const Way *way) {
     return true;
 }
 
-static bool find_killers(const Measure *measure, const Way *way, Survivor *survivor) {
-    const Arm arm = mutated(measure, way);
+/* Among the drafts that other survivors want, or else among the rest. Restatements come last and
+ * kill the most, so the last that breaks is taken, and few drafts need approving. */
+static bool find_draft(Measure *measure, const Way *way, bool wanted) {
+    Hypothesis *hypotheses = measure->auditor->record->hypotheses.items;
+    SearchTask task = task_of(measure, way);
     RuleList rules = {0};
     SearchResult result = {0};
+    task.hasty = true;
     EACH (const Conjecture, conjecture, &measure->deploy->conjectures)
-        PUSH(measure->scratch, &rules, conjecture->rule);
+        if (hypotheses[conjecture->record].wanted == wanted)
+            PUSH(measure->scratch, &rules, conjecture->rule);
     if (rules.count &&
-        !search_rules(measure->scratch, way->task, &arm, rules, &result, measure->auditor->error))
+        !search_rules(measure->scratch, &task, &task.arm, rules, &result, measure->auditor->error))
         return false;
+    Hypothesis *draft = NULL;
     EACH (const Conjecture, conjecture, &measure->deploy->conjectures)
         if (result_breaks(&result, &conjecture->rule))
-            PUSH(measure->auditor->arena, &survivor->killers, conjecture->record);
+            draft = &hypotheses[conjecture->record];
+    if (draft) {
+        draft->wanted = true;
+        measure->record.draft = draft->name;
+    }
     return true;
 }
 
-static bool measure_mutant(Measure *measure, SurvivorList *survivors) {
-    const Auditor *auditor = measure->auditor;
+/* A mutant counts as equivalent until something shows otherwise. */
+static bool measure_mutant(Measure *measure) {
+    const MutantRecord *record = &measure->record;
     EACH (const Way, way, &measure->deploy->ways)
-        if (measure->record.fate == MUTANT_EQUIVALENT && !try_to_kill(measure, way))
+        if (record->fate == MUTANT_EQUIVALENT && !try_to_kill(measure, way))
             return false;
     EACH (const Way, way, &measure->deploy->ways) {
-        if (measure->record.fate != MUTANT_EQUIVALENT)
+        if (record->fate != MUTANT_EQUIVALENT)
             break;
-        Survivor survivor = {.record = auditor->record->mutants.count};
-        if (!try_to_tell_apart(measure, way) ||
-            (measure->record.fate == MUTANT_SURVIVED && !find_killers(measure, way, &survivor)))
+        if (!try_to_tell_apart(measure, way))
             return false;
-        if (measure->record.fate == MUTANT_SURVIVED)
-            PUSH(auditor->arena, survivors, survivor);
+        if (record->difference &&
+            !(find_draft(measure, way, true) && (record->draft || find_draft(measure, way, false))))
+            return false;
     }
-    PUSH(auditor->arena, &auditor->record->mutants, measure->record);
+    PUSH(measure->auditor->arena, &measure->auditor->record->mutants, *record);
     return true;
 }
 
 static bool measure_deploy(const Auditor *auditor, const AuditedDeploy *deploy,
-                           SurvivorList *survivors, size_t *unmeasured) {
+                           size_t *unmeasured) {
     const Arm *arm = deploy->subject.arm;
     const MutantList mutants = mutants_make(auditor->arena, arm);
     const size_t count = mutants.count < MOST_MUTANTS ? mutants.count : MOST_MUTANTS;
     *unmeasured += mutants.count - count;
+    SearchTask *tasks = NEW_ARRAY(auditor->arena, SearchTask, deploy->ways.count);
+    for (size_t i = 0; i < deploy->ways.count; i++)
+        tasks[i] = task_beyond_report(auditor, deploy->ways.items[i].task);
     bool measured = true;
     for (size_t i = 0; measured && i < count; i++) {
         const Mutant *mutant = &mutants.items[i * mutants.count / count];
         const Step *step = &arm->steps.items[mutant->step];
         Measure measure = {.auditor = auditor,
                            .deploy = deploy,
+                           .tasks = tasks,
                            .scratch = arena_new(),
                            .original = step,
                            .record = {.fate = MUTANT_EQUIVALENT,
@@ -160,29 +165,10 @@ static bool measure_deploy(const Auditor *auditor, const AuditedDeploy *deploy,
                                       .line = step->line,
                                       .statement = step->sql,
                                       .mutated = mutant->steps.items[mutant->step].sql}};
-        measured = measure_mutant(&measure, survivors);
+        measured = measure_mutant(&measure);
         arena_free(measure.scratch);
     }
     return measured;
-}
-
-/* Each survivor gets the draft that kills the most, so that few need approving. */
-static void choose_drafts(const Auditor *auditor, const SurvivorList *survivors) {
-    AuditRecord *record = auditor->record;
-    size_t *kills = NEW_ARRAY(auditor->arena, size_t, record->hypotheses.count);
-    EACH (const Survivor, survivor, survivors)
-        EACH (const size_t, killer, &survivor->killers)
-            kills[*killer]++;
-    EACH (const Survivor, survivor, survivors) {
-        size_t best = NONE;
-        EACH (const size_t, killer, &survivor->killers)
-            if (best == NONE || kills[*killer] > kills[best])
-                best = *killer;
-        if (best == NONE)
-            continue;
-        record->hypotheses.items[best].wanted = true;
-        record->mutants.items[survivor->record].draft = record->hypotheses.items[best].name;
-    }
 }
 
 static const char *obstacle_to_mutation(const Auditor *auditor) {
@@ -203,24 +189,21 @@ static const char *obstacle_to_mutation(const Auditor *auditor) {
 
 bool audit_mutants(Auditor *auditor) {
     const char *obstacle = obstacle_to_mutation(auditor);
-    SurvivorList survivors = {0};
     size_t unmeasured = 0;
     EACH (const AuditedDeploy, deploy, &auditor->deploys)
-        if (!obstacle && !measure_deploy(auditor, deploy, &survivors, &unmeasured))
+        if (!obstacle && !measure_deploy(auditor, deploy, &unmeasured))
             return false;
-    choose_drafts(auditor, &survivors);
-    size_t killed = 0;
+    size_t fates[MUTANT_EQUIVALENT + 1] = {0};
     EACH (const MutantRecord, mutant, &auditor->record->mutants)
-        killed += mutant->fate == MUTANT_KILLED;
-    stage_count(auditor, AUDIT_MUTATE, "killed", killed);
-    stage_count(auditor, AUDIT_MUTATE, "survived", survivors.count);
-    stage_count(auditor, AUDIT_MUTATE, "equivalent",
-                auditor->record->mutants.count - killed - survivors.count);
+        fates[mutant->fate]++;
+    stage_count(auditor, AUDIT_MUTATE, "killed", fates[MUTANT_KILLED]);
+    stage_count(auditor, AUDIT_MUTATE, "survived", fates[MUTANT_SURVIVED]);
+    stage_count(auditor, AUDIT_MUTATE, "equivalent", fates[MUTANT_EQUIVALENT]);
     if (unmeasured)
         stage_count(auditor, AUDIT_MUTATE, "not measured", unmeasured);
     if (obstacle)
         stage_block(auditor, AUDIT_MUTATE, obstacle);
     else
-        stage_end(auditor, AUDIT_MUTATE, survivors.count ? "a mutant survives" : NULL);
+        stage_end(auditor, AUDIT_MUTATE, fates[MUTANT_SURVIVED] ? "a mutant survives" : NULL);
     return true;
 }

@@ -81,12 +81,18 @@ def test_each_difference_has_a_selector(compare):
 
 @pytest.mark.parametrize(
     ("selector", "code"),
-    [("changed:users.email", 0), (EMAIL, 0), ("changed:*", 0), ("added:*", 1), ("changed:users", 1)],
+    [
+        ("changed:users.email", 0),
+        (EMAIL, 0),
+        ("changed:*", 0),
+        ("added:*", 1),
+        ("changed:users", 1),
+    ],
 )
 def test_only_what_is_named_is_intended(compare, selector, code):
     result = compare(SCHEMA, LOWER, TRIM, "--intended-change", selector)
     assert (result.code, result.findings) == (code, [EMAIL])
-    assert any("matches nothing" in each["message"] for each in result.json["notices"]) == bool(code)
+    assert ("matches nothing" in result.out) == bool(code)
 
 
 def test_line_in_the_file_marks_a_difference_intended(compare):
