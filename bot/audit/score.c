@@ -77,6 +77,7 @@ static bool try_to_tell_apart(Measure *measure, const Way *way) {
     SearchTask task = *way->task;
     SearchResult result;
     task.other = &arm;
+    task.single = true;
     task.arm_name = "the original";
     task.other_name = "this mistake";
     if (!search_rules(measure->scratch, &task, &task.arm, (RuleList){0}, &result,

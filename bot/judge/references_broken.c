@@ -112,7 +112,7 @@ static const Route *old_parent(const Hearing *hearing, const Route *child, const
                                IndexList *targets) {
     EACH (const ForeignKey, key, &child->table->foreign_keys) {
         const size_t parent = study_old_table(hearing->study, key->parent);
-        if (parent == NONE || key->columns.count != columns->count ||
+        if (parent == NONE || !columns->count || key->columns.count != columns->count ||
             key->columns.items[0] != columns->items[0])
             continue;
         const Route *route = &hearing->judge->routes[parent];

@@ -26,7 +26,7 @@ const char *as_code(Arena *arena, const char *text) {
             break;
         }
         if (*at != '`' && (!space || shown.bytes[shown.size - 1] != ' '))
-            text_add_char(&shown, space ? ' ' : *at);
+            text_add_bytes(&shown, space ? " " : at, 1);
     }
     text_add_char(&shown, '`');
     return shown.bytes;

@@ -22,11 +22,11 @@ static bool domain_of_default(const Column *column, DateStorage dates, Domain *d
     const bool scaled = strstr(sql, "1000") || strstr(sql, "86400000");
     const bool now = name_contains(sql, "'now'") || name_contains(sql, "CURRENT_") ||
                      name_contains(sql, "unixepoch(") || name_contains(sql, "datetime(");
+    const bool document =
+        (*sql == '\'' || *sql == '"') && sql[1] && strchr("{[", sql[1]) && strpbrk(sql, "}]");
     if (name_equal(sql, "true") || name_equal(sql, "false"))
         *domain = DOMAIN_BOOLEAN;
-    else if ((*sql == '\'' || *sql == '"') && sql[1] && strchr("{[", sql[1]) && strpbrk(sql, "}]"))
-        *domain = DOMAIN_JSON;
-    else if (name_contains(sql, "json_") || name_contains(sql, "json("))
+    else if (document || name_contains(sql, "json_") || name_contains(sql, "json("))
         *domain = DOMAIN_JSON;
     else if (!now)
         return false;

@@ -76,7 +76,7 @@ static Catch *catch_for(Hunt *hunt, const Fault *fault) {
     EACH (Catch, catch, &hunt->catches)
         if (fault_same(&catch->fault, fault))
             return catch;
-    if (is_reported(hunt, fault))
+    if (is_reported(hunt, fault) || (hunt->search->task->single && hunt->catches.count))
         return NULL;
     hunt->overflowed = hunt->catches.count >= MOST_CATCHES;
     if (hunt->overflowed)
@@ -89,7 +89,8 @@ static Catch *catch_for(Hunt *hunt, const Fault *fault) {
 }
 
 static bool is_over(const Hunt *hunt) {
-    return hunt->exhausted || (hunt->search->task->hasty && hunt->catches.count);
+    const SearchTask *task = hunt->search->task;
+    return hunt->exhausted || ((task->hasty || task->single) && hunt->catches.count);
 }
 
 static bool is_frugal(const Hunt *hunt) {

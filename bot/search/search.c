@@ -115,7 +115,7 @@ static void report_tables(const Hunt *hunt) {
 }
 
 static bool is_satisfied(const Search *search) {
-    return search->task->hasty && search->result->findings.count;
+    return (search->task->hasty || search->task->single) && search->result->findings.count;
 }
 
 static bool conduct(Hunt *hunt, Error *error) {

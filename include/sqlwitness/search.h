@@ -45,6 +45,7 @@ typedef struct {
     size_t budget;     /* candidate databases; 0 runs the saved inputs alone */
     bool orphans;      /* faults that take orphan rows are findings, not notices */
     bool hasty;        /* one finding is enough, and its witness need not be small */
+    bool single;       /* the first fault is enough, and is shrunk as usual */
     FindingList known; /* faults of these kinds and subjects are passed over */
 } SearchTask;
 

@@ -1,4 +1,6 @@
-"""The Hypothesis test that a careful user would write instead: peer.py SCHEMA MIGRATION CORRECT on|off
+"""The Hypothesis test that a careful user would write instead.
+
+    peer.py SCHEMA MIGRATION CORRECT on|off
 
 Rows come from the schema, seeded with the SQL's literals. The correct migration is the oracle. It
 exits 1 with a shrunk witness, or 0 after 1,000 examples.

@@ -65,7 +65,8 @@ def peer(folder):
             they_found += sql == case.migration and other[1]
     print(f"peer: {sum(theirs) / sum(ours):.0f} times faster over {len(ours)} migrations", end=" ")
     print(
-        f"({sum(ours):.2f} s against {sum(theirs):.0f} s; median {statistics.median(ours) * 1000:.0f} ms)"
+        f"({sum(ours):.2f} s against {sum(theirs):.0f} s;"
+        f" median {statistics.median(ours) * 1000:.0f} ms)"
     )
     print(f"      faults found, of {len(cases)}: {we_found} against {they_found}")
 
@@ -77,13 +78,15 @@ def table(name, columns=6):
 
 def rebuild(name, columns=6):
     return table("rebuilt", columns) + (
-        f"INSERT INTO rebuilt SELECT * FROM {name}; DROP TABLE {name}; ALTER TABLE rebuilt RENAME TO {name};\n"
+        f"INSERT INTO rebuilt SELECT * FROM {name}; DROP TABLE {name};"
+        f" ALTER TABLE rebuilt RENAME TO {name};\n"
     )
 
 
 def compare(label, small, large):
     print(
-        f"{label}: {large[0] / small[0]:.1f} times ({small[0] * 1000:.0f} ms to {large[0] * 1000:.0f} ms)"
+        f"{label}: {large[0] / small[0]:.1f} times"
+        f" ({small[0] * 1000:.0f} ms to {large[0] * 1000:.0f} ms)"
     )
 
 

@@ -1,4 +1,4 @@
-"""Each case gives exactly its findings, with smallest witnesses that replay, and holds once fixed."""
+"""Each case gives exactly its findings, with smallest witnesses, and holds once fixed."""
 
 import subprocess
 

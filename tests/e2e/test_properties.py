@@ -69,8 +69,10 @@ class Table:
             [
                 f"CREATE INDEX {name}_a ON {name} (c0)",
                 f"CREATE INDEX {name}_b ON {name} (lower(c0)) WHERE c0 NOT NULL",
-                f"CREATE TRIGGER {name}_c AFTER INSERT ON {name} BEGIN INSERT INTO log VALUES ('{name}'); END",
-                f"CREATE TRIGGER {name}_d BEFORE INSERT ON {name} WHEN new.c0 = '' BEGIN SELECT RAISE(ABORT, 'no'); END",
+                f"CREATE TRIGGER {name}_c AFTER INSERT ON {name}"
+                f" BEGIN INSERT INTO log VALUES ('{name}'); END",
+                f"CREATE TRIGGER {name}_d BEFORE INSERT ON {name} WHEN new.c0 = ''"
+                " BEGIN SELECT RAISE(ABORT, 'no'); END",
             ],
             rng.randint(0, 3),
         )
@@ -88,7 +90,8 @@ class Table:
         )
 
     def create(self, name, columns):
-        return f"CREATE TABLE {name} ({', '.join(columns + self.generated + self.constraints)}){self.suffix};\n"
+        parts = ", ".join(columns + self.generated + self.constraints)
+        return f"CREATE TABLE {name} ({parts}){self.suffix};\n"
 
     def rebuild(self, rng, where=""):
         columns = rng.sample(self.columns, len(self.columns))
