@@ -69,10 +69,14 @@ static void add_survivor(Document *document, const MutantRecord *mutant) {
 static void add_drafts(Document *document, const AuditRecord *audit) {
     Arena *arena = document->arena;
     size_t shown = 0;
+    size_t wanted = 0;
+    EACH (const Hypothesis, draft, &audit->hypotheses)
+        wanted += draft->wanted;
     EACH (const Hypothesis, draft, &audit->hypotheses) {
-        if (!draft->wanted || !document_admits(document, shown, shown + 1))
+        if (!draft->wanted)
             continue;
-        shown++;
+        if (!document_admits(document, shown++, wanted))
+            break;
         document_add(document, BLOCK_FOLD, "Drafted promise", NULL);
         document_add(
             document, BLOCK_PARAGRAPH, NULL,
@@ -87,24 +91,27 @@ void document_add_mutants(Document *document) {
     const AuditRecord *audit = document->report->audit;
     if (!audit)
         return;
-    IndexList survivors = {0};
-    IndexList equivalents = {0};
-    for (size_t i = 0; i < audit->mutants.count; i++)
-        if (audit->mutants.items[i].fate == MUTANT_SURVIVED)
-            PUSH(document->arena, &survivors, i);
-        else if (audit->mutants.items[i].fate == MUTANT_EQUIVALENT)
-            PUSH(document->arena, &equivalents, i);
-    for (size_t i = 0; document_admits(document, i, survivors.count); i++)
-        add_survivor(document, &audit->mutants.items[survivors.items[i]]);
+    LIST(MutantRecord) survivors = {0}, equivalents = {0};
+    EACH (const MutantRecord, mutant, &audit->mutants)
+        if (mutant->fate == MUTANT_SURVIVED)
+            PUSH(document->arena, &survivors, *mutant);
+        else if (mutant->fate == MUTANT_EQUIVALENT)
+            PUSH(document->arena, &equivalents, *mutant);
+    EACH (const MutantRecord, mutant, &survivors) {
+        if (!document_admits(document, (size_t)(mutant - survivors.items), survivors.count))
+            break;
+        add_survivor(document, mutant);
+    }
     add_drafts(document, audit);
     if (!equivalents.count)
         return;
     document_add(document, BLOCK_FOLD, "Mutants that no database told from the original", NULL);
-    for (size_t i = 0; document_admits(document, i, equivalents.count); i++)
-        document_add(
-            document, BLOCK_ITEM, NULL,
-            string_format(document->arena, "%s.",
-                          mutant_phrase(document, &audit->mutants.items[equivalents.items[i]])));
+    EACH (const MutantRecord, mutant, &equivalents) {
+        if (!document_admits(document, (size_t)(mutant - equivalents.items), equivalents.count))
+            break;
+        document_add(document, BLOCK_ITEM, NULL,
+                     string_format(document->arena, "%s.", mutant_phrase(document, mutant)));
+    }
     document_add(document, BLOCK_UNFOLD, NULL, NULL);
 }
 
