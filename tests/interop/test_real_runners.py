@@ -88,4 +88,8 @@ def test_the_same_database_is_left(released, project, tmp_path, deploy):
     project.write(runner.layout(BASE, *DEPLOYS[deploy]))
     findings = project.check().json["findings"]
     finding = max(findings, key=lambda each: each["witness"]["rows"])
-    assert really_run(runner, project.path, finding) == replayed(finding, tmp_path / "ours.db")
+    ran, left = really_run(runner, project.path, finding)
+    # A replay leaves out a table that has no part in its fault.
+    if "CREATE TABLE children" not in finding["replay"]:
+        assert left.pop("children")[2] == []
+    assert (ran, left) == replayed(finding, tmp_path / "ours.db")
