@@ -127,6 +127,9 @@ bool home_carries(const Route *route, const Home *home, const Value *before, con
 /* Whether a copy of the cell stands anywhere but in its own place. */
 bool cell_copied(const Hearing *hearing, const Route *route, size_t row, size_t column);
 
+/* Whether it stands in a table that a trigger wrote to. */
+bool cell_passed_on(const Hearing *hearing, const Route *route, Value cell);
+
 /* A fault about no row, to be filled in further. */
 Fault fault_new(FindingKind kind, const char *subject,
                 void (*explain)(Hearing *, const Fault *, Finding *));

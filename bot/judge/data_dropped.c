@@ -324,6 +324,16 @@ static void judge_column(Hearing *hearing, const Route *route, size_t column) {
         }
 }
 
+static bool row_passed_on(const Hearing *hearing, const Route *route, const Value *row) {
+    bool triggered = false;
+    EACH (const Home, home, &route->homes)
+        triggered |= home->live->written_by_trigger;
+    for (size_t c = 0; triggered && c < route->table->columns.count; c++)
+        triggered = row[c].type == VALUE_NULL || route_is_surrogate(route, c) ||
+                    cell_passed_on(hearing, route, row[c]);
+    return triggered;
+}
+
 /* A column that keeps its name in a rebuild is dropped all the same where its copy is cut. */
 static bool is_replaced(const Place *place) {
     return place->to == NONE ||
@@ -337,7 +347,8 @@ void judge_data_dropped(Hearing *hearing, const Route *route) {
     for (size_t c = 0; c < table->columns.count; c++)
         moves |= has_destination(route, c) && !route_is_surrogate(route, c);
     for (size_t row = 0; !moves && row < track->before->count; row++)
-        if (track->fates[row] != FATE_DELETED) {
+        if (track->fates[row] != FATE_DELETED &&
+            !row_passed_on(hearing, route, rows_at(track->before, row))) {
             raise_dropped(hearing, route, row, NONE, NONE);
             return;
         }

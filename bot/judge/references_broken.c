@@ -156,7 +156,7 @@ static void judge_misled(Hearing *hearing, size_t index) {
     const IndexList from = old_columns(arena, child, &watch->key->columns);
     IndexList old_targets = {0};
     const Route *parent = old_parent(hearing, child, &from, &old_targets);
-    if (!parent || !parent->successor || parent->successor->table != watch->parent)
+    if (!parent || !from.items || !parent->successor || parent->successor->table != watch->parent)
         return;
     bool keys_stay = true;
     bool unstated = true;

@@ -120,7 +120,7 @@ bool cell_copied(const Hearing *hearing, const Route *route, size_t row, size_t 
 }
 
 /* Whether a row that a trigger wrote holds all of this one. */
-static bool archived(const Hearing *hearing, const Route *route, const Value *before) {
+static bool archived(const Hearing *hearing, const Route *route, const Value *values) {
     EACH (const Home, home, &route->homes) {
         const Rows *rows = hearing_rows(hearing, home->probe);
         const size_t base = home->live->base_table;
@@ -132,11 +132,23 @@ static bool archived(const Hearing *hearing, const Route *route, const Value *be
              i < rows->count; i++) {
             bool whole = true;
             for (size_t c = 0; whole && c < route->table->columns.count; c++)
-                whole = before[c].type == VALUE_NULL ||
-                        row_holds(rows_at(rows, i), rows->width - 1, before[c]);
+                whole = values[c].type == VALUE_NULL ||
+                        row_holds(rows_at(rows, i), rows->width - 1, values[c]);
             if (whole)
                 return true;
         }
+    }
+    return false;
+}
+
+bool cell_passed_on(const Hearing *hearing, const Route *route, Value cell) {
+    /* Old rows count too: a trigger adds nothing to a lookup table that has the value. */
+    EACH (const Home, home, &route->homes) {
+        const Rows *rows = hearing_rows(hearing, home->probe);
+        for (size_t i = 0;
+             home->live->written_by_trigger && home != route->successor && i < rows->count; i++)
+            if (row_holds(rows_at(rows, i), rows->width - 1, cell))
+                return true;
     }
     return false;
 }

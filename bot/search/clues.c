@@ -2,6 +2,7 @@
  * A literal is a clue for the columns that its phrase names. */
 #include "plot.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_CLUES = 200, MOST_AIMS = 40, LONGEST_SEPARATOR = 4 };
@@ -26,6 +27,8 @@ static Value literal(Arena *arena, const Token *token) {
         return value_integer(token_is(token, "TRUE"));
     if (token->kind != TOKEN_NUMBER)
         return (Value){0};
+    if (token->size > 2 && (token->start[1] | ' ') == 'x')
+        return value_integer((int64_t)strtoull(token->start, NULL, 16));
     const bool negative =
         token_is(token - 1, "-") && token[-2].kind != TOKEN_NUMBER && !token_is(token - 2, ")") &&
         token[-2].kind != TOKEN_QUOTED &&
@@ -82,6 +85,8 @@ static bool read_path(Arena *arena, const Token *token, JsonPath *path) {
     if (token->kind != TOKEN_STRING || token->size < 3)
         return false;
     const char *text = token_value(arena, token);
+    if (*text == '.' && token_is(token - 1, "||") && token_in(token - 2, "fullkey path"))
+        text = string_format(arena, "$%s", text);
     if (!string_starts(text, "$.") && !string_starts(text, "$[") && !token_in(token - 1, "-> ->>"))
         return false;
     *path = (JsonPath){*text == '$' ? text : string_format(arena, "$.%s", text),
@@ -103,6 +108,9 @@ static void gather_phrase(const Reader *reader, Field *field, Span phrase) {
     Clues *clues = &field->clues;
     for (const Token *token = phrase.begin; token < phrase.end; token++) {
         JsonPath path;
+        clues->replaced |= token_is(token, "replace");
+        clues->masked |= token_in(token, "& |");
+        clues->listed |= token_in(token, "json_each json_tree");
         clues->joined |= token_in(token, "|| concat concat_ws printf format");
         if (token->kind == TOKEN_WORD && token_is(token + 1, "(")) {
             clues->measured |= token_in(token, "length substr substring octet_length");

@@ -104,6 +104,8 @@ static Shrinker polish(Hunt *hunt, const Catch *catch, TellingCells *cells) {
         if (!task->arm.executor)
             shrink_rows(&shrinker);
     }
+    if (!task->arm.executor && !hunt->costly && !hunt->brief.orphans)
+        shrink_seeds(&shrinker);
     trial_close(partial);
     shrinker.trial = whole;
     return shrinker;

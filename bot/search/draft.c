@@ -112,7 +112,11 @@ static bool can_refer(const Draft *draft, const Reference *reference, const bool
 static const Value *known_parent(Forge *forge, const Draft *draft, const Reference *reference,
                                  const bool *settled) {
     const Crop *crop = &forge->crops[reference->parent];
-    const size_t first = crop->rows.count ? pick(forge, crop->rows.count) : 0;
+    /* In every other candidate a tree is one long branch. */
+    const bool chained = reference->parent == draft->plot->index && forge->salt % 2;
+    const size_t first = !crop->rows.count ? 0
+                         : chained         ? crop->rows.count - 1
+                                           : pick(forge, crop->rows.count);
     for (size_t i = 0; i < crop->rows.count; i++) {
         const Value *parent = crop->rows.items[(first + i) % crop->rows.count];
         if (can_refer(draft, reference, settled, parent) &&
@@ -182,7 +186,11 @@ static bool link(Forge *forge, const Draft *draft, const Reference *reference, b
         const size_t column = reference->columns.items[i];
         Field *field = &draft->plot->fields[column];
         if (parent) {
-            draft->row[column] = parent[reference->targets.items[i]];
+            Value target = parent[reference->targets.items[i]];
+            draft->row[column] = target;
+            if (reference->folds && reference->columns.count == 1 && !settled[column] &&
+                chance(forge, forge->style.odd / 2))
+                field_vary(forge->arena, field, VARIANT_CAPITAL, &target, &draft->row[column]);
         } else if (!settled[column]) {
             draft->row[column] = field->nullable ? (Value){0} : plain(forge, field, 1);
         }

@@ -3,8 +3,10 @@
 bool row_refers(const Reference *reference, const Value *child, const Value *parent) {
     for (size_t i = 0; i < reference->columns.count; i++) {
         const Value value = child[reference->columns.items[i]];
-        if (value.type == VALUE_NULL ||
-            !value_identical(value, parent[reference->targets.items[i]]))
+        const Value target = parent[reference->targets.items[i]];
+        const bool folded = reference->folds && value.type == VALUE_TEXT &&
+                            target.type == VALUE_TEXT && name_equal(value.bytes, target.bytes);
+        if (value.type == VALUE_NULL || (!folded && !value_identical(value, target)))
             return false;
     }
     return true;

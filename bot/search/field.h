@@ -41,7 +41,7 @@ typedef struct {
     ValueList nearby;   /* every literal in the same phrase */
     LIST(Pattern) patterns;
     LIST(JsonPath) paths;
-    bool measured, read_as_json, read_as_date, typed, joined;
+    bool measured, read_as_json, read_as_date, typed, joined, replaced, masked, listed;
 } Clues;
 
 typedef struct {
@@ -93,7 +93,7 @@ void field_add_edges(Arena *arena, Field *field);
 void field_add_sought(Arena *arena, Db *db, Field *field);
 
 /* variant.c */
-enum { VARIANT_COUNT = 14, VARIANT_CAPITAL = 1 };
+enum { VARIANT_COUNT = 15, VARIANT_CAPITAL = 1 };
 /* Makes `two` a near twin of `one`, and may replace both. Variant 0 is an exact twin. */
 void field_vary(Arena *arena, const Field *field, size_t variant, Value *one, Value *two);
 /* A number so much more, or a date so many days later; anything else as it is. */

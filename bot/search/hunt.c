@@ -303,7 +303,7 @@ uint64_t hunt_spent(const Hunt *hunt) {
 }
 
 static size_t budget_of(const Hunt *hunt) {
-    enum { COSTLY_SHARE = 2, OUTSIDE_SHARE = 12, ORPHAN_SHARE = 64 };
+    enum { CHEAP_BYTES = 4000, COSTLY_SHARE = 2, OUTSIDE_SHARE = 12, ORPHAN_SHARE = 64 };
     static const size_t SHARES[] = {[NEED_ROWS] = 16, [NEED_VALUES] = 6, [NEED_EVERYTHING] = 1};
     const SearchTask *task = hunt->search->task;
     if (!hunt->need)
@@ -315,6 +315,9 @@ static size_t budget_of(const Hunt *hunt) {
         share = ORPHAN_SHARE;
     else if (task->arm.executor)
         share = OUTSIDE_SHARE;
+    /* Promises can ask anything of the rows, and on a small schema a trial costs little. */
+    if (share == 1 && hunt->brief.rules.count && hunt->cost < CHEAP_BYTES)
+        return task->budget * 3;
     return (task->budget + share - 1) / share;
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     size_t parent;
     IndexList columns, targets;
     bool optional;
+    bool folds;  /* the parent compares without case */
     bool wished; /* only the deploy declares it, so rows may meet it or not */
 } Reference;
 
@@ -38,14 +39,15 @@ typedef enum {
     LIKE_ONE_VARIED,
     LIKE_ONE_FRESH,
     LIKE_ONE_REDRAWN,
-    LIKE_SHIFTED
+    LIKE_SHIFTED,
+    LIKE_APART
 } LikenessKind;
 
 /* How two rows are alike. */
 typedef struct {
     LikenessKind kind;
     size_t column, other;
-    size_t variant; /* or the separator of a shift */
+    size_t variant; /* or the separator of a shift, or the nearby literal that they are apart by */
 } Likeness;
 
 typedef struct {

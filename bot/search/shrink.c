@@ -129,3 +129,28 @@ void shrink_rows(Shrinker *shrinker) {
         shrank = shrank || (shrinker->edits.count <= MOST_MERGED && merge_one(shrinker));
     }
 }
+
+void shrink_seeds(Shrinker *shrinker) {
+    enum { FEW_SEEDS = 6 };
+    const Farm *farm = shrinker->farm;
+    size_t count = 0;
+    for (size_t t = 0; t < farm->count; t++)
+        count += farm->plots[t].seeded.count;
+    /* Children first: later tables refer to earlier ones. */
+    for (size_t t = farm->count; count <= FEW_SEEDS && t-- > 0;)
+        for (size_t i = 0; farm->plots[t].keen && i < farm->plots[t].seeded.count; i++) {
+            const Value *seeded = rows_at(&farm->plots[t].seeded, i);
+            const size_t width = farm->plots[t].seeded.width;
+            bool edited = false;
+            EACH (const Edit, edit, &shrinker->edits)
+                edited |= edit->seeded && edit->table == farm->plots[t].table &&
+                          value_identical(edit->seeded[0], seeded[0]);
+            EditList edits = edits_copy(shrinker->arena, &shrinker->edits);
+            PUSH(shrinker->arena, &edits,
+                 (Edit){EDIT_DELETE, farm->plots[t].table,
+                        arena_clone(shrinker->arena, seeded, width, width, sizeof *seeded),
+                        seeded});
+            if (!edited)
+                shrink_try(shrinker, &edits);
+        }
+}

@@ -149,6 +149,12 @@ static void add_instances(const Builder *builder, const Pattern *pattern) {
 
 static void add_lengths(const Builder *builder, int64_t length) {
     static const int STEPS[] = {0, 1, -1};
+    /* Codes of this length that a numeric affinity takes for numbers. */
+    if (length > 2 && builder->field->retyped && field_is_textual(builder->field)) {
+        const char *digits = repeated(builder->arena, '1', (size_t)length - 2);
+        add_text(builder, string_format(builder->arena, "%se1", digits));
+        add_text(builder, string_format(builder->arena, "00%s", digits));
+    }
     for (size_t i = 0; i < COUNT_OF(STEPS); i++)
         for (const char *letter = i ? "a" : "a1A"; *letter && length + STEPS[i] >= 0; letter++) {
             Value value =
@@ -198,6 +204,15 @@ static void add_documents(const Builder *builder) {
             if (clues->paths.count > 1 && i % 2 == 0)
                 add_text(builder, with_leaf(builder, set, whole, path->path, LEAVES[i]));
         }
+    /* One path may name a list, and another a member of its items. */
+    for (size_t i = 0; clues->listed && i < clues->paths.count && i < MOST_COMBINED; i++)
+        for (size_t j = 0; j < clues->paths.count && j < MOST_COMBINED; j++)
+            for (size_t leaf = 0; i != j && leaf < MOST_COMBINED; leaf++) {
+                const char *item =
+                    with_leaf(builder, set, NULL, clues->paths.items[j].path, LEAVES[leaf]);
+                add_text(builder, with_leaf(builder, set, NULL, clues->paths.items[i].path,
+                                            string_format(arena, "[%s]", item)));
+            }
     EACH (const JsonPath, path, &clues->paths)
         if (path->leaf)
             add_text(builder, with_leaf(builder, set, NULL, path->path, path->leaf));
@@ -265,6 +280,34 @@ static void add_compared(const Builder *builder, Value compared) {
         add(builder, compared);
 }
 
+/* One literal right after another or running into it, and bits of several masks at once. */
+static void add_combinations(const Builder *builder) {
+    const Field *field = builder->field;
+    const ValueList *near = &field->clues.nearby;
+    uint64_t all_bits = 0;
+    for (size_t i = 0; i < near->count && i < MOST_COMBINED; i++)
+        for (size_t j = 0; j < near->count && j < MOST_COMBINED; j++) {
+            const Value one = near->items[i];
+            const Value two = near->items[j];
+            if (i == j || one.type != two.type)
+                continue;
+            if (one.type == VALUE_TEXT && field->clues.replaced && field_is_textual(field) &&
+                two.size)
+                for (size_t skip = 0; skip < 2 && (unsigned char)two.bytes[0] < 0x80; skip++)
+                    add_text(builder,
+                             string_format(builder->arena, "%s%s", one.bytes, two.bytes + skip));
+            if (one.type == VALUE_INTEGER && field->clues.masked &&
+                field->domain == DOMAIN_INTEGER && one.integer >= 0 && two.integer >= 0) {
+                const uint64_t bits = (uint64_t)one.integer | (uint64_t)two.integer;
+                all_bits |= bits;
+                add(builder, value_integer((int64_t)bits));
+                add(builder, value_integer((int64_t)(bits | 1ULL << 40U)));
+            }
+        }
+    if (all_bits)
+        add(builder, value_integer((int64_t)all_bits));
+}
+
 void field_add_sought(Arena *arena, Db *db, Field *field) {
     const Builder builder = {arena, db, field};
     const Clues *clues = &field->clues;
@@ -296,4 +339,6 @@ void field_add_sought(Arena *arena, Db *db, Field *field) {
     EACH (const Value, near, &clues->nearby)
         if (!field_is_opaque(field) || clues->measured || clues->typed)
             add_nearby(&builder, *near);
+    if (!field_is_opaque(field))
+        add_combinations(&builder);
 }

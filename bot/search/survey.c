@@ -15,6 +15,12 @@ static MentionList own_columns(Arena *arena, const Plot *plot) {
     return mentions;
 }
 
+static bool ignores_case(Arena *arena, const Table *table, size_t column) {
+    const Span all = sql_tokens(arena, name_contains(table->sql, "NOCASE") ? table->sql : "");
+    const SpanList definitions = span_split(arena, span_inside(all, span_find(all, "(")), ",");
+    return column < definitions.count && span_mentions(definitions.items[column], "NOCASE");
+}
+
 /* Says whether the key can be met. */
 static bool add_reference(const Farm *farm, const Slice *slice, Plot *plot, const ForeignKey *key,
                           bool wished) {
@@ -27,6 +33,8 @@ static bool add_reference(const Farm *farm, const Slice *slice, Plot *plot, cons
     for (size_t i = 0; i < reference.targets.count; i++) {
         Field *field = &plot->fields[key->columns.items[i]];
         field->refers |= !wished;
+        reference.folds |= ignores_case(farm->arena, farm->plots[reference.parent].table,
+                                        reference.targets.items[i]);
         reference.optional |= field->nullable;
     }
     if (reference.targets.count)
@@ -98,6 +106,21 @@ static void read_condition(Farm *farm, Plot *plot, Span condition, PredicateKind
         *rule = (Predicate){0};
 }
 
+/* A trigger's conditions may be about any table that it names. */
+static void read_object(Farm *farm, const Plot *plot, const SchemaObject *object) {
+    const Span sql = sql_tokens(farm->arena, object->sql);
+    MentionList columns = {0};
+    for (size_t t = 0; t < farm->count; t++) {
+        const Plot *named = &farm->plots[t];
+        const MentionList own = named->fillable && span_mentions(sql, named->table->name)
+                                    ? own_columns(farm->arena, named)
+                                    : (MentionList){0};
+        EACH (const Mention, column, &own)
+            PUSH(farm->arena, &columns, *column);
+    }
+    clues_gather(farm, sql, &columns, object->kind == OBJECT_TRIGGER && plot->keen);
+}
+
 static void read_constraints(Farm *farm, Plot *plot) {
     Arena *arena = farm->arena;
     Predicate rule;
@@ -118,8 +141,7 @@ static void read_constraints(Farm *farm, Plot *plot) {
         if (object->kind != OBJECT_TABLE && name_equal(object->table, plot->table->name) &&
             (object->kind == OBJECT_TRIGGER || name_contains(object->sql, "WHERE") ||
              name_contains(object->sql, "json")))
-            clues_gather(farm, sql_tokens(arena, object->sql), &columns,
-                         object->kind == OBJECT_TRIGGER && plot->keen);
+            read_object(farm, plot, object);
 }
 
 static bool read_assumption(Farm *farm, const Assumption *assumption, Error *error) {
@@ -326,10 +348,11 @@ bool farm_survey(Farm *farm, const SearchTask *task, const Brief *brief, const S
         if (!read_assumption(farm, assumption, error))
             return false;
     for (size_t t = 0; t < farm->count; t++)
-        if (farm->plots[t].fillable) {
+        if (farm->plots[t].fillable)
             read_constraints(farm, &farm->plots[t]);
+    for (size_t t = 0; t < farm->count; t++)
+        if (farm->plots[t].fillable)
             stock(farm, task, &farm->plots[t]);
-        }
     return true;
 }
 

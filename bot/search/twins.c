@@ -47,6 +47,13 @@ static void plan(Forge *forge, Plot *plot) {
              is_variable(plot, *column) && variant < variants_of(&plot->fields[*column]); variant++)
             PUSH(arena, &plot->likenesses,
                  (Likeness){.kind = LIKE_ONE_VARIED, .column = *column, .variant = variant});
+        const Field *field = &plot->fields[*column];
+        for (size_t i = 0; is_variable(plot, *column) && field->domain != DOMAIN_BOOLEAN &&
+                           i < field->clues.nearby.count && i < MOST_SHIFTED;
+             i++)
+            if (field->clues.nearby.items[i].type == VALUE_INTEGER)
+                PUSH(arena, &plot->likenesses,
+                     (Likeness){.kind = LIKE_APART, .column = *column, .variant = i});
     }
     plan_shifts(forge->farm, plot);
     for (size_t i = plot->likenesses.count; i > 1; i--) {
@@ -75,6 +82,13 @@ static void vary(Forge *forge, const Plot *plot, size_t column, size_t variant, 
         field_vary(forge->arena, &plot->fields[column], variant, &one[column], &two[column]);
 }
 
+static void set_apart(Forge *forge, const Field *field, size_t literal, Row row) {
+    const Value moved = field_offset(forge->arena, field, row[field->position],
+                                     field->clues.nearby.items[literal].integer);
+    if (field_fits(field, moved))
+        row[field->position] = moved;
+}
+
 void twins_plant(Forge *forge, Plot *plot) {
     const size_t width = plot->table->columns.count;
     const Likeness like = next_likeness(forge, plot);
@@ -91,11 +105,13 @@ void twins_plant(Forge *forge, Plot *plot) {
         if (like.kind == LIKE_ALL_VARIED && !plot->fields[c].is_key)
             vary(forge, plot, c, like.variant, one.row, two.row);
         else if (c != like.column && random_chance(&forge->random, strangers) &&
-                 (!plot->fields[c].keen || (strangers < 100 && like.kind != LIKE_SHIFTED)))
+                 (!plot->fields[c].keen || (strangers < 100 && like.kind < LIKE_SHIFTED)))
             draft_redraw(forge, &two, c, !plot->fields[c].refers || pick(forge, 2));
     if (like.kind == LIKE_SHIFTED)
         fields_shift(forge->arena, &plot->fields[like.column], &plot->fields[like.other],
                      forge->farm->separators.items[like.variant], one.row, two.row);
+    else if (like.kind == LIKE_APART)
+        set_apart(forge, &plot->fields[like.column], like.variant, two.row);
     else if (like.kind == LIKE_ONE_VARIED)
         vary(forge, plot, like.column, like.variant, one.row, two.row);
     else if (like.kind != LIKE_ALL_VARIED)

@@ -15,6 +15,14 @@ static const char *recased(Arena *arena, const char *text, size_t letters) {
     return copy;
 }
 
+static const char *without_punctuation(Arena *arena, const char *text) {
+    Text bare = {.arena = arena};
+    for (; *text; text++)
+        if (!ispunct((unsigned char)*text) && *text != ' ')
+            text_add_char(&bare, *text);
+    return text_string(&bare);
+}
+
 static void vary_text(Arena *arena, size_t variant, Value *one, Value *two) {
     static const char *const PAIRS[][2] = {{"42", "042"},
                                            {"a b", "a-b"},
@@ -40,6 +48,9 @@ static void vary_text(Arena *arena, size_t variant, Value *one, Value *two) {
         break;
     case 5:
         *two = value_text(string_format(arena, "x%s", text));
+        break;
+    case VARIANT_COUNT - 1:
+        *two = value_text(without_punctuation(arena, text));
         break;
     default:
         *one = value_text(PAIRS[(variant - 6) % COUNT_OF(PAIRS)][0]);
@@ -77,9 +88,9 @@ Value field_offset(Arena *arena, const Field *field, Value value, int64_t units)
     struct tm day = {0};
     if (value.type == VALUE_REAL)
         return value_real(value.real + (double)units);
-    if (value.type == VALUE_INTEGER &&
-        !__builtin_add_overflow(value.integer, units, &value.integer))
-        return value;
+    int64_t sum = 0;
+    if (value.type == VALUE_INTEGER && !__builtin_add_overflow(value.integer, units, &sum))
+        return value_integer(sum);
     if (value.type != VALUE_TEXT || units > DAY || units < -DAY ||
         !strptime(value.bytes, "%Y-%m-%d", &day) || value.size < DATE_SIZE)
         return value;

@@ -87,3 +87,27 @@
   schema: CREATE TABLE ticks (at TEXT NOT NULL UNIQUE DEFAULT (strftime('%Y-%m-%d %H:%M:%f', 'now')));
   migration: CREATE UNIQUE INDEX one_a_second ON ticks (strftime('%s', at));
   finds: {"migration-fails:ticks": 2}
+- name: parent-key-loses-its-collation
+  schema: |
+    CREATE TABLE tags (name TEXT NOT NULL PRIMARY KEY COLLATE NOCASE);
+    CREATE TABLE uses (tag TEXT NOT NULL REFERENCES tags);
+  migration: |
+    CREATE TABLE labels (name TEXT NOT NULL PRIMARY KEY); INSERT INTO labels SELECT * FROM tags;
+    CREATE TABLE labelled (label TEXT NOT NULL REFERENCES labels); INSERT INTO labelled SELECT * FROM uses;
+  finds: {"migration-fails:labelled": 2}
+  fix: {"PRIMARY KEY)": "PRIMARY KEY COLLATE NOCASE)"}
+- name: trigger-looks-at-two-parents
+  schema: |
+    CREATE TABLE years (id INTEGER PRIMARY KEY, state TEXT NOT NULL);
+    CREATE TABLE books (id INTEGER PRIMARY KEY, year INTEGER NOT NULL REFERENCES years, code TEXT NOT NULL);
+    CREATE TABLE entries (id INTEGER PRIMARY KEY, book INTEGER NOT NULL REFERENCES books, memo TEXT);
+    CREATE TRIGGER locked BEFORE UPDATE ON entries WHEN EXISTS (SELECT 1 FROM books b JOIN years y ON y.id = b.year
+      WHERE b.id = old.book AND y.state = 'closed' AND b.code GLOB '9[0-9][0-9]') BEGIN SELECT RAISE(ABORT, 'locked'); END;
+  migration: UPDATE entries SET memo = trim(memo);
+  finds: {"migration-fails:entries": 3}
+- name: seed-id-taken-among-other-seeds
+  schema: |
+    CREATE TABLE roles (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+    INSERT INTO roles VALUES (1, 'admin'), (2, 'guest');
+  migration: INSERT INTO roles VALUES (3, 'editor');
+  finds: {"migration-fails:roles.id": 1}

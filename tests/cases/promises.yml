@@ -180,3 +180,22 @@
   promise: {never: "SELECT id FROM plans WHERE strftime('%m', renews) + 0 <> strftime('%m', began) % 12 + 1"}
   finds: {"promise-broken:rule": 1}
   fix: {"'+1 month'": "'start of month', '+1 month'"}
+- name: entities-unescaped-in-the-wrong-order
+  schema: CREATE TABLE posts (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
+  migration: UPDATE posts SET body = replace(replace(body, '&amp;', '&'), '&lt;', '<');
+  promise: {same: {before: "SELECT id, replace(replace(body, '&lt;', '<'), '&amp;', '&') FROM posts", after: "SELECT * FROM posts"}}
+  finds: {"promise-broken:rule": 1}
+- name: gap-of-exactly-the-threshold
+  schema: CREATE TABLE hits (id INTEGER PRIMARY KEY, at INTEGER NOT NULL CHECK (at BETWEEN 1600000000 AND 1900000000));
+  migration: CREATE TABLE starts AS SELECT id FROM hits h WHERE NOT EXISTS (SELECT 1 FROM hits p WHERE p.at < h.at AND h.at - p.at <= 1800);
+  promise:
+    same:
+      before: SELECT id FROM hits h WHERE NOT EXISTS (SELECT 1 FROM hits p WHERE p.at < h.at AND h.at - p.at < 1800)
+      after: SELECT id FROM starts
+  finds: {"promise-broken:rule": 2}
+  fix: {"<=": "<"}
+- name: member-of-a-nested-list
+  schema: CREATE TABLE flows (id INTEGER PRIMARY KEY, spec TEXT NOT NULL DEFAULT '{}');
+  migration: DELETE FROM flows WHERE EXISTS (SELECT 1 FROM json_each(spec, '$.nodes') WHERE type = 'object' AND value ->> '$.off' NOT NULL);
+  promise: {keeps: {before: "SELECT flows.id FROM flows, json_each(spec, '$.nodes') WHERE type = 'object' AND value ->> '$.off' = 0"}}
+  finds: {"promise-broken:rule": 1}

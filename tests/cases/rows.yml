@@ -252,3 +252,14 @@
     CREATE TABLE stays (first DATE NOT NULL, last DATE NOT NULL, note TEXT, CHECK (julianday(last) - julianday(first) BETWEEN 400 AND 401));
   migration: ALTER TABLE stays DROP COLUMN note;
   finds: {"data-dropped:stays.note": 1}
+- name: rows-copied-through-a-view
+  schema: CREATE TABLE scraps (id INTEGER PRIMARY KEY, author TEXT NOT NULL, body TEXT);
+  migration: |
+    CREATE TABLE authors (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+    CREATE TABLE notes (id INTEGER PRIMARY KEY, author INTEGER NOT NULL REFERENCES authors, body TEXT);
+    CREATE VIEW entry AS SELECT n.id, a.name, n.body FROM notes n JOIN authors a ON a.id = n.author;
+    CREATE TRIGGER enter INSTEAD OF INSERT ON entry BEGIN
+      INSERT OR IGNORE INTO authors (name) VALUES (new.name);
+      INSERT INTO notes SELECT new.id, id, new.body FROM authors WHERE name = new.name;
+    END;
+    INSERT INTO entry SELECT * FROM scraps; DROP TABLE scraps;
