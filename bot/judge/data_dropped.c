@@ -125,10 +125,16 @@ static bool is_blank(Arena *arena, const Column *column, Value value) {
            string_equal(column->default_sql, value_literal(arena, value));
 }
 
-/* A value that a CHECK ties to another column stands in that one too. */
+/* A value that a CHECK fixes is no data, and one that it ties to another column stands there. */
 static bool implied(const Hearing *hearing, const Route *route, size_t row, size_t column) {
     const Track *track = &hearing->tracks[route->index];
     const Table *table = route->table;
+    EACH (const Span, check, &table->checks)
+        if (check->end - check->begin == 3 &&
+            token_names(check->begin, table->columns.items[column].name) &&
+            token_is(check->begin + 1, "=") && !token_is_name(check->begin + 2) &&
+            table->columns.items[column].not_null)
+            return true;
     EACH (const Span, check, &table->checks)
         for (size_t other = 0; span_mentions(*check, table->columns.items[column].name) &&
                                other < table->columns.count;

@@ -144,19 +144,22 @@ Trial *hunt_open_trial(const Hunt *hunt, const Arm *arm, const Arm *other, Error
 }
 
 void search_note_exhaustion(Search *search, const Arm *arm, const StepFailure *failure) {
-    const Step *step = arm->executor ? NULL : &arm->steps.items[failure->step];
+    const bool inside = !arm->executor;
+    const Finding place = inside ? (Finding){.migration = arm->steps.items[failure->step].file,
+                                             .line = arm->steps.items[failure->step].line}
+                                 : (Finding){.migration = arm->executor->file};
     const bool refused = failure->status == DB_REFUSED;
 
     PUSH(search->arena, &search->result->gaps,
          (Gap){
-             step ? step->file : arm->executor->file, step ? step->line : 0,
+             place.migration, place.line,
              string_format(search->arena,
-                           step ? "This statement was not run to its end: %s."
-                                : "The migration command could not be run: %s.",
+                           inside ? "This statement was not run to its end: %s."
+                                  : "The migration command could not be run: %s.",
                            failure->message),
              refused ? "A migration is checked in a sandbox. Take the statement out of it, or "
                        "accept the file as unchecked."
-             : step
+             : inside
                  ? "Make the statement finish on a small database, or accept the file as unchecked."
                  : "Check the `command` setting."});
 }

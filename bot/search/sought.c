@@ -99,7 +99,7 @@ static const char *instance(Arena *arena, const Pattern *pattern, const char *fi
         if (*at == (pattern->glob ? '*' : '%'))
             text_add(&text, filler);
         else if (*at == (pattern->glob ? '?' : '_'))
-            text_add_char(&text, choice ? "x1"[choice % 2] : *at == '_' ? '_' : 'a');
+            text_add_bytes(&text, choice ? &"x1"[choice % 2] : *at == '_' ? "_" : "a", 1);
         else if (pattern->glob && *at == '[')
             text_add_char(&text, class_member(&at, choice));
         else if (!pattern->glob && *at == '\\' && at[1])

@@ -270,3 +270,6 @@
     INSERT INTO p SELECT id, CAST(kg AS INTEGER) FROM parcels; DROP TABLE parcels; ALTER TABLE p RENAME TO parcels;
   finds: {"data-dropped:parcels.kg": 2}
   fix: {"CAST(kg AS INTEGER)": "round(kg)"}
+- name: constant-column-holds-no-data
+  schema: CREATE TABLE panes (id INTEGER PRIMARY KEY, kind TEXT NOT NULL CHECK (kind = 'code'));
+  migration: CREATE TABLE p AS SELECT id FROM panes; DROP TABLE panes; ALTER TABLE p RENAME TO panes;
