@@ -127,38 +127,52 @@ def migrate(before, steps, foreign_keys):
     return db
 
 
-def values(db):
-    return {
-        (table, column[1]): {row[0] for row in db.execute(f'SELECT "{column[1]}" FROM "{table}"')}
-        - {None}
-        for table in tables(db)
-        for column in columns(db, table)
-    }
+def snapshot(db):
+    """The named objects, and the column names and rows of each table."""
+    stored = {}
+    for table in tables(db):
+        cursor = db.execute(f'SELECT * FROM "{table}"')
+        stored[table] = ([column[0] for column in cursor.description], cursor.fetchall())
+    return set(db.execute("SELECT type, name FROM sqlite_master WHERE sql NOT NULL")), stored
 
 
-def rows_of(db, table, names):
-    return Counter(db.execute(f"""SELECT "{'", "'.join(names)}" FROM "{table}" """))
+def project(stored, names):
+    positions = [stored[0].index(name) for name in names]
+    return Counter(tuple(row[position] for position in positions) for row in stored[1])
 
 
-def survivors(before, after):
-    """What is left of the old database: its objects, its rows as far as their columns kept their
-    names, and the values of the other columns wherever a table has new columns to hold them."""
-    old, new = values(before), values(after)
+def survivors(old, keys, dropped, table, stored):
+    """What a table still holds of the old data: the cells of columns that kept their names, by
+    their row's key, and the values of vanished columns in any of its new ones."""
     found = Counter()
-    objects = "SELECT type, name FROM sqlite_master WHERE sql NOT NULL"
-    found.update(set(before.execute(objects)) & set(after.execute(objects)))
-    dropped = {str(value) for place, held in old.items() if place not in new for value in held}
-    for table in tables(after):
-        names = [column[1] for column in columns(after, table)]
-        kept = [name for name in names if (table, name) in old]
-        for name in kept:
-            key = [c[1] for c in columns(before, table) if c[5] and c[1] in kept] or kept
-            shared = rows_of(before, table, [*key, name]) & rows_of(after, table, [*key, name])
-            found.update({(table, name, row): count for row, count in shared.items()})
-        for name in set(names) - set(kept):
-            for (value,), count in rows_of(after, table, [name]).items():
-                found[table, str(value)] += count * (str(value) in dropped)
+    kept = [name for name in stored[0] if name in old.get(table, [[]])[0]]
+    for name in kept:
+        names = [*([key for key in keys[table] if key in kept] or kept), name]
+        shared = project(old[table], names) & project(stored, names)
+        found.update({(name, row): count for row, count in shared.items()})
+    for name in set(stored[0]) - set(kept):
+        for (value,), count in project(stored, [name]).items():
+            found[str(value)] += count * (value is not None and str(value) in dropped)
     return found
+
+
+def loses_old_data(before, expected, actual, steps):
+    (old_objects, old), keys = before
+    if any(not is_stated(steps, lost) for lost in (old_objects & expected[0]) - actual[0]):
+        return True
+    dropped = {
+        str(row[position])
+        for table, (names, rows) in old.items()
+        for position, name in enumerate(names)
+        if name not in expected[1].get(table, [[]])[0]
+        for row in rows
+    }
+    return any(
+        survivors(old, keys, dropped, table, stored)
+        - survivors(old, keys, dropped, table, actual[1].get(table, ([], [])))
+        for table, stored in expected[1].items()
+        if stored != actual[1].get(table)
+    )
 
 
 def is_stated(steps, lost):
@@ -178,7 +192,8 @@ def harmful_mutants(deploy):
         if not after:
             continue
         judged = True
-        expected = survivors(before, after)
+        keys = {name: [c[1] for c in columns(before, name) if c[5]] for name in tables(before)}
+        old, expected = (snapshot(before), keys), snapshot(after)
         for position, mutant in enumerate(deploy["mutants"]):
             if position in harmful:
                 continue
@@ -187,9 +202,7 @@ def harmful_mutants(deploy):
                 for i, sql in enumerate(deploy["steps"])
             ]
             mutated = migrate(before, steps, deploy["foreign_keys"])
-            if not mutated or any(
-                not is_stated(steps, lost) for lost in expected - survivors(before, mutated)
-            ):
+            if not mutated or loses_old_data(old, expected, snapshot(mutated), steps):
                 harmful.add(position)
     return harmful if judged else None
 
