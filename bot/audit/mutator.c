@@ -1,5 +1,7 @@
 #include "mutator.h"
 
+#include "sqlwitness/audit_record.h"
+
 static const char *const NAMES[MUTATION_COUNT] = {
     [MUTATION_COLUMN_DROPPED] = "column-dropped",
     [MUTATION_COLUMNS_SWAPPED] = "columns-swapped",
@@ -57,7 +59,6 @@ void mutant_replace(Mutator *mutator, Mutation mutation, const char *change, Spa
     mutant_add(mutator, mutation, change, &(Replacement){span, text}, 1);
 }
 
-/* Leaving a statement out keeps the numbering of the steps. */
 static void mutate_omission(Mutator *mutator) {
     Arena *arena = mutator->arena;
     const Shape *shape = &mutator->statement->shape;
@@ -67,16 +68,16 @@ static void mutate_omission(Mutator *mutator) {
         mutant_replace(
             mutator, MUTATION_OBJECT_FORGOTTEN,
             string_format(arena, "does not create %s again", as_code(arena, shape->name)),
-            shape->all, "SELECT 1");
+            shape->all, STATEMENT_LEFT_OUT);
     if (shape->verb == VERB_UPDATE || shape->verb == VERB_DELETE)
         mutant_replace(mutator, MUTATION_STATEMENT_DROPPED,
                        string_format(arena, "leaves out the `%s`",
                                      shape->verb == VERB_UPDATE ? "UPDATE" : "DELETE"),
-                       shape->all, "SELECT 1");
+                       shape->all, STATEMENT_LEFT_OUT);
     if (shape->verb == VERB_PRAGMA && name_equal(shape->name, "foreign_keys") &&
         !shape_turns_on(shape))
         mutant_replace(mutator, MUTATION_PRAGMA_REMOVED, "leaves foreign keys on", shape->all,
-                       "SELECT 1");
+                       STATEMENT_LEFT_OUT);
 }
 
 MutantList mutants_make(Arena *arena, const Arm *arm) {

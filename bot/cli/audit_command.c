@@ -4,6 +4,9 @@ static const Option OPTIONS[] = {
     {.name = "head",
      .value = "REF",
      .help = "What to audit (default: the working tree, uncommitted files too)"},
+    {.name = "command",
+     .value = "COMMAND",
+     .help = "Migrate by running this, with the database's path in $SQLWITNESS_DATABASE"},
     {.name = "orphans", .help = "Fail on faults that take rows with a dangling foreign key"},
     {0},
 };

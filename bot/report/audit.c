@@ -54,7 +54,10 @@ static void add_survivor(Document *document, const MutantRecord *mutant) {
     Arena *arena = document->arena;
     document_head(document, BLOCK_HEADING, TONE_WARNING,
                   string_format(arena, "Nothing notices if %s", mutant_phrase(document, mutant)));
-    document_add(document, BLOCK_CODE, "sql", mutant->mutated);
+    document_add(document, BLOCK_CODE, "sql",
+                 string_equal(mutant->mutated, STATEMENT_LEFT_OUT)
+                     ? string_format(arena, "-- Left out:\n%s", mutant->statement)
+                     : mutant->mutated);
     document_add(document, BLOCK_PARAGRAPH, NULL,
                  mutant->difference ? mutant->difference
                                     : "The search could not compare it with the original.");

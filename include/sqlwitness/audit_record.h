@@ -36,6 +36,9 @@ typedef struct {
     bool wanted;             /* it kills a survivor, or covers an intended change */
 } Hypothesis;
 
+/* Takes the place of a statement that a mutant leaves out, so that the steps keep their numbers. */
+#define STATEMENT_LEFT_OUT "SELECT 1"
+
 typedef enum { MUTANT_KILLED, MUTANT_SURVIVED, MUTANT_EQUIVALENT } MutantFate;
 
 typedef struct {

@@ -181,6 +181,18 @@ def test_edited_migration_is_compared_with_its_merged_self(cents):
     assert [name for name in result.findings if "results-differ" in name] == [CHANGES[1]]
 
 
+def test_migration_run_by_a_command_is_diffed_and_not_mutated(cents):
+    script = """for file in migrations/*.sql; do
+      mark="done_$(basename "$file" .sql)"
+      sqlite3 "$SQLWITNESS_DATABASE" "SELECT * FROM $mark" 2>/dev/null ||
+        sqlite3 "$SQLWITNESS_DATABASE" ".read $file" "CREATE VIEW $mark AS SELECT 1"
+    done"""
+    result = audit(cents, *ANY_CHANGE, "--command", script)
+    assert (result.code, statuses(result)) == (3, "PPPPPBP")
+    assert CHANGES[0] in result.findings
+    assert "written in code" in missing(result)
+
+
 DRAFTED = {
     "updates in a row": "UPDATE orders SET total = total + 1;\n"
     "UPDATE orders SET state = 'big' WHERE total > 10;",
