@@ -60,6 +60,20 @@ static bool is_touched(const Check *check, const char *dir) {
     return false;
 }
 
+/* A folder may keep each dialect's files side by side. Left out whole, it would pass unseen. */
+static void miss_sqlite_files(Check *check, const char *dir) {
+    EACH (const Change, change, &check->changes) {
+        if (!path_within(dir, change->path) || !name_contains(path_name(change->path), ".sqlite"))
+            continue;
+        const Gap gap = {
+            change->path, 0,
+            "This SQLite migration stands among those of another database, so it was not run.",
+            "Keep SQLite's migrations in a folder of their own, or set this one aside with "
+            "`runner: none`."};
+        PUSH(check->arena, &check->report->gaps, check_gap(check, NULL, &gap));
+    }
+}
+
 static bool read_folder(Check *check, const char *dir, const StringList *asked, bool moves_only,
                         Error *error) {
     const Settings *trusted = check->compares ? &check->trusted : &check->proposed;
@@ -90,6 +104,8 @@ static bool read_folder(Check *check, const char *dir, const StringList *asked, 
     if (!side_read(check, check->head, &check->proposed, head_dir,
                    declared || base.detection.runner, &head, error))
         return false;
+    if (head.detection.foreign)
+        miss_sqlite_files(check, dir);
     if (head.detection.left_out && (check->options->all || is_touched(check, dir)))
         PUSH(check->arena, &check->report->notices,
              (Notice){"folder-left-out", dir, NULL, 0,

@@ -302,6 +302,7 @@ bool history_detect(Survey *survey, const DatabaseSettings *given, bool declared
     if (!declared && !is_foreign(&folder, shown ? shown : "plain", &foreign, error))
         return false;
     if (foreign) {
+        detection->foreign = true;
         detection->left_out = "it seems to be written for another database";
         return true;
     }

@@ -10,6 +10,20 @@ static size_t dropping_by_name(const Study *study, const SchemaObject *object) {
     return NONE;
 }
 
+/* Nobody sees an executor's statements. What vanishes from a table that it did not rebuild, it
+ * dropped by name. */
+static bool stands_untouched(const Hearing *hearing, const char *table) {
+    Arena *arena = hearing->arena;
+    const char *sql = string_format(
+        arena, "SELECT rootpage || sql FROM sqlite_master WHERE type = 'table' AND name = %s",
+        sql_string(arena, table));
+    Rows before;
+    Rows after;
+    return db_query(hearing->study->before_db, arena, sql, &before) == DB_OK && before.count &&
+           db_query(hearing->study->after_db, arena, sql, &after) == DB_OK && after.count &&
+           value_identical(before.cells.items[0], after.cells.items[0]);
+}
+
 /* What follows the object's name and table. */
 static Span definition(Span all) {
     const Token *on = span_find(all, "ON");
@@ -145,14 +159,16 @@ void judge_schema_lost(Hearing *hearing, Opinion *opinion) {
             continue;
         const size_t table = study_old_table(study, object->table);
         const size_t drop = dropping_by_name(study, object);
-        if (drop != NONE && !schema_object(&study->after, object->kind, object->name))
+        const bool named =
+            drop != NONE || (study->arm->executor && stands_untouched(hearing, object->table));
+        if (named && !schema_object(&study->after, object->kind, object->name))
             notice_add(study, hearing->arena, opinion,
                        (Notice){"object-dropped", object->name,
                                 .message = string_format(hearing->arena, "Drops the %s %s.",
                                                          object_kind_name(object->kind),
                                                          as_code(hearing->arena, object->name))},
                        drop);
-        if (drop != NONE || (table != NONE && study->reach[table] < REACH_ALTERED))
+        if (named || (table != NONE && study->reach[table] < REACH_ALTERED))
             continue;
         if (table == NONE) {
             judge_view_trigger(hearing, object, opinion);

@@ -98,6 +98,7 @@ typedef struct {
     const char *runner, *driver;     /* the runner is NULL where the folder is no SQLite history */
     bool runner_shown, driver_shown; /* by the repository, rather than taken by default */
     const char *left_out; /* why migrations in it were taken for no SQLite history; or NULL */
+    bool foreign;         /* that reason is another dialect */
 } Detection;
 
 /* Fills in what `given` leaves open. A `declared` folder is a SQLite history whatever it holds. */

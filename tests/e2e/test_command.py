@@ -156,3 +156,13 @@ def test_a_tools_own_table_is_left_alone(repo):
     result = repo.check()
     assert result.code == 0
     assert "done" not in result.json["scope"]["tables"]
+
+
+@pytest.mark.parametrize("rebuilds", [False, True])
+def test_an_index_is_lost_only_where_its_table_was_rebuilt(repo, rebuilds):
+    create = ["CREATE TABLE t (a TEXT);", "CREATE INDEX by_a ON t (a);"]
+    rebuild = ["CREATE TABLE u AS SELECT * FROM t;", "DROP TABLE t;", "ALTER TABLE u RENAME TO t;"]
+    repo.commit({"tool.py": TOOL, "steps/1.py": step(create), "sqlwitness.yml": SETTINGS})
+    repo.branch()
+    repo.write({"steps/2.py": step(rebuild if rebuilds else ["DROP INDEX by_a;"])})
+    assert repo.check().findings == (["schema-lost:by_a"] if rebuilds else [])

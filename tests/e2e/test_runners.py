@@ -332,3 +332,19 @@ def test_wrangler_claims_only_the_folder_that_it_names(repo):
 def test_a_word_of_another_dialect_counts_only_in_its_place(repo, folder, sql, checked):
     repo.write({f"{folder}/1_a.sql": sql})
     assert bool(repo.check().json["migrations"]) == checked
+
+
+def test_sqlite_file_in_a_folder_of_mixed_dialects_is_never_green(repo):
+    postgres = "CREATE TABLE t (id SERIAL PRIMARY KEY, at TIMESTAMPTZ DEFAULT now(), b BYTEA);"
+    repo.commit({"README": "x"})
+    repo.branch("change")
+    repo.commit(
+        {
+            "migrations/1_t.postgres.up.sql": postgres,
+            "migrations/1_t.cockroach.up.sql": postgres,
+            "migrations/1_t.sqlite3.up.sql": "CREATE TABLE t (id INTEGER PRIMARY KEY);",
+        }
+    )
+    result = repo.check()
+    assert result.code == 3
+    assert [gap["migration"] for gap in result.json["gaps"]] == ["migrations/1_t.sqlite3.up.sql"]
