@@ -4,6 +4,9 @@
 
 #include "sqlwitness/judge.h"
 
+/* Two versions often differ on one boundary only, and no promise says where to look. */
+enum { BUDGET_FACTOR = 4 };
+
 typedef struct {
     const char *name;
     const History *history;
@@ -130,6 +133,8 @@ static bool make_plan(const Comparison *comparison, CheckOptions options, CheckP
     options.refuse_commands = true;
     if (!check_plan(comparison->arena, &options, plan, comparison->error))
         return false;
+    if (!options.budget)
+        plan->settings.budget *= BUDGET_FACTOR;
     if (plan->histories.count && plan->sqlite)
         return true;
     return fail(comparison->error, "%s",
