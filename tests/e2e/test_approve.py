@@ -163,6 +163,14 @@ def test_a_standing_never_blames_only_new_violations(repo):
     assert repo.check().findings == [BROKEN]
 
 
+def test_a_standing_promise_about_the_schema_itself_runs(repo):
+    rule = "never: SELECT name FROM sqlite_master WHERE type = 'view'"
+    approve(repo, text=f"promise: No views.\n{rule}\n")
+    merge(repo)
+    repo.write({NEXT: "CREATE VIEW one AS SELECT 1;"})
+    assert repo.check().findings == [BROKEN]
+
+
 def test_a_promise_belongs_to_the_database_that_it_fits(repo):
     approve(repo, text=PROMISE)
     other = "CREATE TABLE events (id INTEGER PRIMARY KEY AUTOINCREMENT);"
