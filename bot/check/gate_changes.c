@@ -110,9 +110,6 @@ static bool was_assumed(const Standing *standing, const Assumption *assumption) 
 static void add_assumptions(const Changes *changes, const Standing *standing) {
     Groups groups = {0};
     add_builtin_owners(changes, &groups);
-    /* Once merged, one that stands alone narrows every promise. */
-    if (!standing->head->rule.after)
-        add_all_promise_owners(changes, &groups);
     EACH (const Assumption, assumption, &standing->head->rule.assumptions)
         if (!was_assumed(standing, assumption))
             add_change(changes,

@@ -11,8 +11,6 @@ typedef struct {
     Report *report;
     Error *error;
     DeployEnds ends; /* opened for the first promise */
-    /* What stands alone narrows every rule; but the base's rules answer to the base's alone. */
-    AssumptionList common, merged_common;
 } Plan;
 
 /* One side's version of a promise. */
@@ -130,8 +128,6 @@ static bool add_rule(const Plan *plan, const Version *version, AssumptionList as
     if (rule.kind == RULE_OPERATION && version->successor &&
         version->successor->rule.kind == RULE_OPERATION)
         rule.fallback_form = version->successor->rule.operations.items[0].forms[FORM_NEW];
-    EACH (const Assumption, assumption, version->merged ? &plan->merged_common : &plan->common)
-        PUSH(plan->arena, &rule.assumptions, *assumption);
     rule.standing = version->merged && !version->named && !version->promise->migration;
     if (rule.before) {
         if (!fit_before(plan, version, &rule))
@@ -221,10 +217,6 @@ static bool add_version(Plan *plan, const Version *version, const PromiseApprova
             PUSH(plan->arena, &plan->task->assumptions, *assumption);
             names_add(plan->arena, &plan->report->scope.assumptions,
                       assumption_phrase(plan->arena, assumption));
-            if (!promise->rule.after)
-                PUSH(plan->arena, &plan->common, *assumption);
-            if (!promise->rule.after && version->merged)
-                PUSH(plan->arena, &plan->merged_common, *assumption);
         }
     return !runs || add_rule(plan, version, assumptions);
 }
@@ -251,11 +243,6 @@ static bool add_standing(Plan *plan, const Standing *standing) {
                        standing->base_approval, narrows);
 }
 
-static bool has_rule(const Standing *standing) {
-    return (standing->head && standing->head->rule.after) ||
-           (standing->base && standing->base->rule.after);
-}
-
 bool gate_plan(const Gate *gate, Arena *arena, const GateDeploy *deploy, SearchTask *task,
                Report *report, Error *error) {
     Plan plan = {.gate = gate,
@@ -268,10 +255,8 @@ bool gate_plan(const Gate *gate, Arena *arena, const GateDeploy *deploy, SearchT
         return true;
     gate_add_regressions(gate, arena, deploy, task, report);
     bool ok = true;
-    for (int rules = 0; rules < 2; rules++)
-        EACH (const Standing, standing, &gate->standings)
-            if (ok && has_rule(standing) == rules)
-                ok = add_standing(&plan, standing);
+    EACH (const Standing, standing, &gate->standings)
+        ok = ok && add_standing(&plan, standing);
     deploy_ends_close(&plan.ends);
     return ok;
 }

@@ -1,45 +1,6 @@
 #include "hunt.h"
 
-#include <string.h>
-
-enum { COSTLY_BYTES = 100000, PACKED_ROWS = 28, MOST_CATCHES = 500, RESCUES = 4, MOST_ECHOED = 8 };
-
-static const Style PLAIN = {.rows = 2, .tables = 100, .fresh_parents = 30};
-
-/* Each candidate switches some features off, so that a fault which one of them sets off, an abort
- * above all, cannot hide the others. */
-static Style style_of(const Hunt *hunt, size_t number, Random *random) {
-    const bool outside = hunt->search->task->arm.executor != NULL;
-    const bool mostly_packed = outside || (hunt->need < NEED_EVERYTHING && !hunt->aborted);
-    const bool packed = mostly_packed ? number % 5 != 3 : number % (hunt->costly ? 2 : 4) == 1;
-    Style style = {.rows = packed ? PACKED_ROWS : 1 + random_below(random, 3),
-                   .tables = packed ? 100 : (unsigned[]){0, 50, 50, 99}[random_below(random, 4)],
-                   .turn = number - number / (hunt->costly ? 2 : 4),
-                   .nulls = 25,
-                   .odd = 45,
-                   .aimed = 60,
-                   .twins = 45,
-                   .columns = 100,
-                   .strays = 25,
-                   .fresh_parents = packed ? 15 : 35,
-                   .orphans = hunt->brief.orphans ? 40 : 0};
-    if (number == 0) {
-        style = PLAIN;
-        style.orphans = hunt->brief.orphans ? 100 : 0;
-        style.rows += outside;
-    }
-    if (number <= 1)
-        return style;
-    style.nulls = (unsigned[]){0, 10, 30, 60}[random_below(random, 4)];
-    style.odd = (unsigned[]){0, 30, 60, 90}[random_below(random, 4)];
-    style.twins = (unsigned[]){0, 40, 60, 90}[random_below(random, 4)];
-    style.aimed = (unsigned[]){20, 60, 60, 90}[random_below(random, 4)];
-    style.columns = random_chance(random, hunt->aborted ? 60 : 20) ? 35 : 100;
-    style.strays = random_chance(random, 50) ? 0 : 40;
-    style.crowded = random_chance(random, 25);
-    style.edits_seeds = number % 3 == 2;
-    return style;
-}
+enum { MOST_CATCHES = 500, RESCUES = 4, MOST_ECHOED = 8 };
 
 static size_t row_count(const EditList *edits) {
     size_t count = 0;
@@ -228,102 +189,6 @@ static void try_candidate(Hunt *hunt, Arena *arena, Style style, Random *random)
     }
 }
 
-/* Whether what a statement does to one row can depend on other rows being absent. */
-static bool is_relational(const Statement *statement) {
-    const Shape *shape = &statement->shape;
-    if (shape->verb == VERB_OTHER || shape->verb > VERB_DROP ||
-        (shape->verb == VERB_CREATE &&
-         (shape->object != OBJECT_TABLE || span_empty(shape->source))))
-        return false;
-    EACH (const Access, access, &statement->description.accesses)
-        if (access->through)
-            return true;
-    size_t selects = shape->verb == VERB_UPDATE || shape->verb == VERB_DELETE;
-    for (const Token *token = shape->all.begin; token < shape->all.end; token++)
-        selects += token_is(token, "SELECT");
-    return selects > 1 || !span_empty(shape->from) ||
-           span_has(shape->all,
-                    "JOIN GROUP DISTINCT LIMIT OVER count min max sum IGNORE REPLACE CONFLICT");
-}
-
-/* Whether a conversion fills a key or replaces a column, so that it matters which values it merges.
- */
-static bool may_merge(const Study *study) {
-    EACH (const LiveTableRef, live, &study->tables) {
-        const Table *table = schema_table(&study->after, (*live)->name);
-        for (size_t c = 0; table && c < (*live)->columns.count; c++)
-            EACH (const Origin, origin, &(*live)->columns.items[c].origins)
-                if (origin->kind >= FLOW_CONVERTED &&
-                    (table_has_unique(table, c) ||
-                     live_column(study->tables.items[origin->table],
-                                 study->before.tables.items[origin->table]
-                                     .columns.items[origin->column]
-                                     .name) == NONE ||
-                     !study->tables.items[origin->table]->name))
-                    return true;
-    }
-    return false;
-}
-
-static Need need_of(const Hunt *hunt) {
-    Need need = NEED_NOTHING;
-    for (size_t t = 0; t < hunt->farm.count; t++) {
-        const Plot *plot = &hunt->farm.plots[t];
-        const Need own = plot->keen_columns.count ? NEED_VALUES
-                         : plot->wanted           ? NEED_ROWS
-                                                  : NEED_NOTHING;
-        need = own > need ? own : need;
-    }
-    bool relational = may_merge(hunt->search->study);
-    EACH (const Statement, statement, &hunt->search->study->statements)
-        relational |= is_relational(statement);
-    /* What two different migrations do to a row may differ in any way. */
-    relational |= hunt->search->other &&
-                  hunt->search->other->arm->steps.items != hunt->search->task->arm.steps.items;
-    EACH (const Rule, rule, &hunt->brief.rules)
-        relational |= !rule_is_unaffected(hunt->scratch, hunt->search->study, rule);
-    return need && relational ? NEED_EVERYTHING : need;
-}
-
-/* Each ALTER TABLE parses the whole schema again, and DROP COLUMN several times. */
-static uint64_t cost_of(const Hunt *hunt) {
-    enum { PARSES_PER_DROP = 5 };
-    const Study *study = hunt->search->study;
-    size_t bytes = 0;
-    size_t parses = 1;
-    for (size_t t = 0; t < study->before.tables.count; t++)
-        bytes += hunt->search->slice.watched[t] ? strlen(study->before.tables.items[t].sql) : 0;
-    EACH (const Statement, statement, &study->statements)
-        parses +=
-            statement->shape.verb == VERB_DROP_COLUMN
-                ? PARSES_PER_DROP
-                : statement->shape.verb >= VERB_RENAME_TABLE && statement->shape.verb <= VERB_ALTER;
-    return bytes * parses;
-}
-
-uint64_t hunt_spent(const Hunt *hunt) {
-    return hunt->cost * hunt->farm.trials;
-}
-
-static size_t budget_of(const Hunt *hunt) {
-    enum { CHEAP_BYTES = 4000, COSTLY_SHARE = 2, OUTSIDE_SHARE = 12, ORPHAN_SHARE = 64 };
-    static const size_t SHARES[] = {[NEED_ROWS] = 16, [NEED_VALUES] = 6, [NEED_EVERYTHING] = 1};
-    const SearchTask *task = hunt->search->task;
-    if (!hunt->need)
-        return 0;
-    size_t share = hunt->aborted ? 1 : SHARES[hunt->need];
-    if (share == 1 && hunt->costly)
-        share = COSTLY_SHARE;
-    if (hunt->brief.orphans && !task->orphans)
-        share = ORPHAN_SHARE;
-    else if (task->arm.executor)
-        share = OUTSIDE_SHARE;
-    /* Promises can ask anything of the rows, and on a small schema a trial costs little. */
-    if (share == 1 && hunt->brief.rules.count && hunt->cost < CHEAP_BYTES)
-        return task->budget * 3;
-    return (task->budget + share - 1) / share;
-}
-
 /* A table gets some candidates of its own where its rows are hard to make, or where every database
  * that held them has aborted. The first of them are as harmless as rows can be. */
 static void insist(Hunt *hunt, Arena *arena, Random *random) {
@@ -377,16 +242,14 @@ bool hunt_run(Hunt *hunt, Error *error) {
     hunt->filled = NEW_ARRAY(search->arena, bool, search->study->before.tables.count);
     if (!farm_survey(&hunt->farm, search->task, &hunt->brief, &search->slice, error))
         return false;
-    hunt->need = need_of(hunt);
-    hunt->cost = cost_of(hunt);
-    hunt->costly = hunt->cost > COSTLY_BYTES;
+    budget_assess(hunt);
     Arena *arena = arena_new();
     Random random = {search->task->seed};
     if (!hunt->brief.orphans)
         hear(hunt, arena, &(EditList){0});
-    for (size_t number = 0; number < budget_of(hunt) && !is_over(hunt); number++) {
+    for (size_t number = 0; number < budget_candidates(hunt) && !is_over(hunt); number++) {
         arena_clear(arena);
-        try_candidate(hunt, arena, style_of(hunt, number, &random), &random);
+        try_candidate(hunt, arena, budget_style(hunt, number, &random), &random);
     }
     if (!hunt->brief.orphans) {
         insist(hunt, arena, &random);

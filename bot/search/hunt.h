@@ -18,7 +18,7 @@ typedef struct {
     bool saved_orphans; /* saved inputs run in the pass that allows orphans */
 } Search;
 
-enum { MOST_LEADS = 5 };
+enum { MOST_LEADS = 5, PACKED_ROWS = 28 };
 /* In bytes of schema parsed. Past the first, witnesses keep their values as they were made; past
  * the second, the remaining faults are only named. */
 enum { POLISHING_WORK = 100 * 1000 * 1000, MOST_WORK = 500 * 1000 * 1000 };
@@ -63,10 +63,18 @@ typedef struct {
     bool mistaken;   /* the slice showed a fault that the whole schema does not */
 } Hunt;
 
-/* hunt.c: tries candidates, and shrinks what they show. */
-bool hunt_run(Hunt *hunt, Error *error);
+/* budget.c */
+/* Sets the hunt's need and cost, once its farm is surveyed. */
+void budget_assess(Hunt *hunt);
+/* It may grow as the hunt goes on. */
+size_t budget_candidates(const Hunt *hunt);
+Style budget_style(const Hunt *hunt, size_t number, Random *random);
 /* The schema that the pass has parsed so far, in bytes: its measure of work. */
 uint64_t hunt_spent(const Hunt *hunt);
+
+/* hunt.c: tries candidates, and shrinks what they show. */
+bool hunt_run(Hunt *hunt, Error *error);
+
 /* The smallest input that the catch's leads shrink to. */
 Shrinker hunt_shrink(Hunt *hunt, Trial *trial, const Catch *catch);
 /* A trial for the judge, with `other` as its second arm where the task has one. */

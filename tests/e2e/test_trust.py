@@ -110,7 +110,7 @@ def test_changes_need_the_owners_that_the_base_names(repo):
     approve(repo, "large", ASSUME)
     assert changes(repo.check()) == {
         "promise-edited": [["ada"]],
-        "assumption": [["grace"], ["ada"]],
+        "assumption": [["grace"]],
         "decision": [["grace"]],
     }
 
@@ -172,12 +172,12 @@ def test_a_where_outlives_a_rename(repo):
     assert repo.check().code == 0
 
 
-def test_an_assumption_narrows_the_promises_once_merged(repo):
+def test_an_assumption_never_narrows_another_promise(repo):
     ship(repo)
     approve(repo, "large", ASSUME)
     merge(repo)
     repo.write({NEXT: PURGE})
-    assert repo.check().code == 0
+    assert repo.check().findings == [BROKEN]
 
 
 def test_a_new_custom_function(repo):
