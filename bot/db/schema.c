@@ -41,10 +41,11 @@ static void read_columns(Db *db, Arena *arena, Table *table) {
     for (size_t i = 0; i < rows.count; i++) {
         const Value *row = rows_at(&rows, i);
         const char *type = value_string(arena, row[TYPE]);
+        const char *usual = value_string(arena, row[DEFAULT]);
         PUSH(arena, &table->columns,
              (Column){.name = value_string(arena, row[NAME]),
                       .type = type,
-                      .default_sql = row[DEFAULT].type ? value_string(arena, row[DEFAULT]) : NULL,
+                      .default_sql = row[DEFAULT].type && !name_equal(usual, "NULL") ? usual : NULL,
                       .affinity = affinity_of(type),
                       .not_null = row[NOT_NULL].integer != 0,
                       .generated = rows.width > HIDDEN && row[HIDDEN].integer != 0});

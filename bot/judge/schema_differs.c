@@ -65,7 +65,7 @@ static void add_column(Arena *arena, const Table *table, size_t index, FactList 
                 ""});
     if (column->not_null && index != table->rowid_column)
         PUSH(arena, facts, (Fact){subject, string_format(arena, "`NOT NULL` on %s", name), ""});
-    if (column->default_sql && !name_equal(column->default_sql, "NULL")) {
+    if (column->default_sql) {
         const char *value = standard_form(arena, sql_tokens(arena, column->default_sql));
         PUSH(arena, facts,
              (Fact){subject,

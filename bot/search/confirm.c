@@ -96,6 +96,9 @@ static Shrinker polish(Hunt *hunt, const Catch *catch, TellingCells *cells) {
         shortened.steps.count = catch->fault.detail + 1;
         partial = trial_open(&shortened, judge_probes(hunt->judge), &error);
     }
+    /* One stubborn fault must leave work for the others. */
+    hunt->farm.last_trial =
+        hunt->farm.trials + FEWEST_ATTEMPTS + (size_t)(POLISHING_WORK / 10 / (hunt->cost + 1));
     Shrinker shrinker = hunt_shrink(hunt, partial ? partial : whole, catch);
     for (size_t rows = NONE; (!hunt->brief.orphans || task->orphans) &&
                              rows != shrinker.edits.count && hunt_spent(hunt) < POLISHING_WORK;) {

@@ -59,7 +59,8 @@ typedef struct {
     bool is_key;  /* the whole primary key */
     bool unique;  /* part of a unique key */
     bool keen;    /* the SQL tests, converts, groups or constrains it */
-    bool retyped; /* its type changes, or it becomes a key through a conversion */
+    bool retyped; /* its type changes, or its table's new key is made from it */
+    bool ruled;   /* a CHECK or an assumption names it */
     bool tame;    /* takes no huge number */
     bool refers;  /* part of a foreign key that can be met */
     Clues clues;

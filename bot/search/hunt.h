@@ -18,7 +18,7 @@ typedef struct {
     bool saved_orphans; /* saved inputs run in the pass that allows orphans */
 } Search;
 
-enum { MOST_LEADS = 5, PACKED_ROWS = 28 };
+enum { MOST_LEADS = 5, FEWEST_ATTEMPTS = 60, PACKED_ROWS = 28 };
 /* In bytes of schema parsed. Past the first, witnesses keep their values as they were made; past
  * the second, the remaining faults are only named. */
 enum { POLISHING_WORK = 100 * 1000 * 1000, MOST_WORK = 500 * 1000 * 1000 };

@@ -1,9 +1,13 @@
 #include "shrink.h"
 
+#include <string.h>
+
 /* A fault that takes more rows than this is about their number, not about any one of them. */
 enum { MOST_EXAMINED = 256 };
 
 bool shrink_try(Shrinker *shrinker, const EditList *edits) {
+    if (shrinker->farm->last_trial && shrinker->farm->trials >= shrinker->farm->last_trial)
+        return false;
     arena_clear(shrinker->scratch);
     shrinker->farm->trials++;
 
@@ -59,6 +63,19 @@ static bool try_removing(Shrinker *shrinker, size_t from, size_t to) {
         gone[i] = true;
     const EditList kept = edits_without(shrinker->farm, shrinker->arena, &shrinker->edits, gone);
     return kept.count < shrinker->edits.count && shrink_try(shrinker, &kept);
+}
+
+/* Most faults need only the rows of the table that they are named after, and their parents. */
+static void keep_subject(Shrinker *shrinker) {
+    enum { MANY = 16 };
+    const char *subject = shrinker->fault->subject;
+    const char *table = string_slice(shrinker->arena, subject, strcspn(subject, "."));
+    bool *wanted = NEW_ARRAY(shrinker->arena, bool, shrinker->edits.count);
+    bool any = false;
+    for (size_t i = 0; i < shrinker->edits.count; i++)
+        any |= wanted[i] = name_equal(shrinker->edits.items[i].table->name, table);
+    if (any && shrinker->edits.count > MANY && !try_keeping(shrinker, wanted, false))
+        try_keeping(shrinker, wanted, true);
 }
 
 /* Halves first: one run of rows with the parents that it needs, or all but that run. */
@@ -121,6 +138,7 @@ static bool merge_one(Shrinker *shrinker) {
 
 void shrink_rows(Shrinker *shrinker) {
     enum { MOST_MERGED = 24 };
+    keep_subject(shrinker);
     narrow(shrinker);
     for (bool shrank = shrinker->edits.count <= MOST_EXAMINED; shrank;) {
         shrank = false;
@@ -128,6 +146,13 @@ void shrink_rows(Shrinker *shrinker) {
             shrank |= i < shrinker->edits.count && try_removing(shrinker, i, i + 1);
         shrank = shrank || (shrinker->edits.count <= MOST_MERGED && merge_one(shrinker));
     }
+}
+
+static bool has_edit(const EditList *edits, const Table *table) {
+    EACH (const Edit, edit, edits)
+        if (edit->table == table)
+            return true;
+    return false;
 }
 
 void shrink_seeds(Shrinker *shrinker) {
@@ -138,7 +163,9 @@ void shrink_seeds(Shrinker *shrinker) {
         count += farm->plots[t].seeded.count;
     /* Children first: later tables refer to earlier ones. */
     for (size_t t = farm->count; count <= FEW_SEEDS && t-- > 0;)
-        for (size_t i = 0; farm->plots[t].keen && i < farm->plots[t].seeded.count; i++) {
+        for (size_t i = 0;
+             has_edit(&shrinker->edits, farm->plots[t].table) && i < farm->plots[t].seeded.count;
+             i++) {
             const Value *seeded = rows_at(&farm->plots[t].seeded, i);
             const size_t width = farm->plots[t].seeded.width;
             bool edited = false;

@@ -30,7 +30,8 @@ bool shrink_try(Shrinker *shrinker, const EditList *edits);
 bool shrink_to_culprits(Shrinker *shrinker, const Outcome *outcome);
 /* Until no row can be removed. */
 void shrink_rows(Shrinker *shrinker);
-/* Where there are only a few seeded rows, deletes those that the fault does without. */
+/* Where there are only a few seeded rows, deletes those of the witness's tables that the fault
+ * does without. */
 void shrink_seeds(Shrinker *shrinker);
 
 /* simplify.c */

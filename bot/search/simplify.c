@@ -138,11 +138,32 @@ static void drop_rowids(Shrinker *shrinker) {
         shrink_try(shrinker, &copy);
 }
 
+static bool refers_to_seed(const Shrinker *shrinker, size_t edit, size_t column) {
+    EACH (const Reference, reference,
+          &plot_of(shrinker->farm, &shrinker->edits.items[edit])->references)
+        if (indexes_contain(&reference->columns, column) &&
+            shrinker->farm->plots[reference->parent].seeded.count)
+            return true;
+    return false;
+}
+
+/* A reference to an added row goes with that row; one to a seeded row has to be tried. */
+static void drop_references(Shrinker *shrinker) {
+    for (size_t edit = 0; edit < shrinker->edits.count; edit++)
+        for (size_t c = 0; shrinker->edits.items[edit].kind == EDIT_INSERT &&
+                           c < shrinker->edits.items[edit].table->columns.count;
+             c++)
+            if (field_at(shrinker, edit, c)->refers && field_at(shrinker, edit, c)->nullable &&
+                refers_to_seed(shrinker, edit, c))
+                try_cell(shrinker, edit, c, (Value){0});
+}
+
 TellingCells shrink_values(Shrinker *shrinker) {
     TellingCells stubborn = {0};
     if (shrinker->edits.count > MOST_EDITS)
         return stubborn;
     drop_rowids(shrinker);
+    drop_references(shrinker);
     const TellingCells cells = free_cells(shrinker, false);
     try_cells(shrinker, cells.items, cells.count, simplest, true, &stubborn);
     /* Each process start of an executor costs as much as thousands of trials. */

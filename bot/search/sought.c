@@ -337,7 +337,7 @@ void field_add_sought(Arena *arena, Db *db, Field *field) {
         if (text)
             add_instances(&builder, pattern);
     EACH (const Value, near, &clues->nearby)
-        if (!field_is_opaque(field) || clues->measured || clues->typed)
+        if (!field_is_opaque(field) || field->ruled)
             add_nearby(&builder, *near);
     if (!field_is_opaque(field))
         add_combinations(&builder);

@@ -188,7 +188,8 @@ static void read_destination(Farm *farm, const LiveTable *live, size_t to) {
         const Column *now = &table->columns.items[to];
         field->keen |= origin->kind != FLOW_COPIED || now->affinity != field->column->affinity;
         field->retyped |= origin->kind >= FLOW_CONVERTED
-                              ? origin->inserted && indexes_contain(&table->primary_key, to)
+                              ? origin->inserted && indexes_contain(&table->primary_key, to) &&
+                                    name_equal(table->name, plot->table->name)
                               : now->affinity != field->column->affinity;
         /* A new type such as JSON or DATETIME says what a TEXT column has held all along. */
         const Domain described = field_new(table, to, DATES_TEXT).domain;
@@ -306,6 +307,7 @@ static void stock(const Farm *farm, const SearchTask *task, Plot *plot) {
         bool ruled = false;
         EACH (const Predicate, rule, &plot->rules)
             ruled |= indexes_contain(&rule->columns, c);
+        field->ruled = ruled;
         EACH (const ValueHint, hint, &task->hints)
             if (name_equal(hint->table, plot->table->name) &&
                 name_equal(hint->column, field->column->name))

@@ -58,7 +58,11 @@ def test_abort_says_whether_it_is_half_migrated(transaction, half, check_sql):
 
 
 def test_witness_reads_at_a_glance(check_sql):
-    schema = "CREATE TABLE users (id INTEGER PRIMARY KEY, email TEXT NOT NULL UNIQUE, note TEXT);"
+    schema = (
+        "CREATE TABLE users (id INTEGER PRIMARY KEY, email TEXT NOT NULL UNIQUE,"
+        "  note TEXT DEFAULT NULL, plan INTEGER REFERENCES plans);"
+        "CREATE TABLE plans (id INTEGER PRIMARY KEY); INSERT INTO plans VALUES (1), (2);"
+    )
     (finding,) = check_sql(schema, "UPDATE users SET email = lower(email);", *OPTIONS).json[
         "findings"
     ]
