@@ -203,8 +203,10 @@ def test_the_printed_assumption_rules_the_witness_out(check_sql):
     assume = {"table": finding["assume_table"], "where": finding["assume_where"]}
     assert assume == {"table": "users", "where": "email = lower(email)"}
     rule = promise("values: {table: users, columns: email}")
-    promises = {"lower": yaml.safe_dump({"assume": assume}), "it": rule}
-    assert check_sql(SCHEMA, migration, promises=promises).code == 0
+    assumed = yaml.safe_dump({"assume": assume})
+    unnarrowed = check_sql(SCHEMA, migration, promises={"lower": assumed, "it": rule})
+    assert unnarrowed.findings == ["promise-broken:it"]
+    assert check_sql(SCHEMA, migration, promises={"it": rule + assumed}).code == 0
 
 
 def test_an_assumption_in_a_promise_narrows_no_other(check_sql):
