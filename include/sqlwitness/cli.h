@@ -27,6 +27,14 @@ extern const Option OUTPUT_OPTIONS[];     /* --format, --out */
 /* --runner, --transaction, --foreign-keys, --sqlite, --seed, --budget, --jobs */
 extern const Option SEARCH_OPTIONS[];
 
+/* The two of SEARCH_OPTIONS that `init` takes as well. */
+#define TRANSACTION_OPTION                                                                         \
+    .name = "transaction", .value = "none|per-file|all",                                           \
+    .help = "What the runner wraps in a transaction"
+#define FOREIGN_KEYS_OPTION                                                                        \
+    .name = "foreign-keys", .value = "on|off",                                                     \
+    .help = "Whether the runner's connection enforces foreign keys"
+
 typedef struct {
     const Option *option;
     const char *value;
