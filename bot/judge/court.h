@@ -133,6 +133,9 @@ bool cell_passed_on(const Hearing *hearing, const Route *route, Value cell);
 /* A fault about no row, to be filled in further. */
 Fault fault_new(FindingKind kind, const char *subject,
                 void (*explain)(Hearing *, const Fault *, Finding *));
+/* A fault of one old row, with its table as the subject. */
+Fault fault_at_row(FindingKind kind, const Route *route, size_t row,
+                   void (*explain)(Hearing *, const Fault *, Finding *));
 void fault_raise(Hearing *hearing, Fault fault);
 
 /* The judges of rows, and of the schema. */

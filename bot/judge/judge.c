@@ -81,6 +81,14 @@ Fault fault_new(FindingKind kind, const char *subject,
     return (Fault){kind, subject, NULL, NONE, NONE, NONE, NONE, NONE, explain};
 }
 
+Fault fault_at_row(FindingKind kind, const Route *route, size_t row,
+                   void (*explain)(Hearing *, const Fault *, Finding *)) {
+    Fault fault = fault_new(kind, route->table->name, explain);
+    fault.table = route->index;
+    fault.row = row;
+    return fault;
+}
+
 void fault_raise(Hearing *hearing, Fault fault) {
     EACH (const Fault, raised, &hearing->faults)
         if (fault_same(raised, &fault))

@@ -51,10 +51,7 @@ void judge_rows_duplicated(Hearing *hearing, const Route *route) {
             if (track->match[row] == NONE ||
                 !row_kept(route, rows_at(track->before, row), rows_at(track->after, extra)))
                 continue;
-            Fault fault = fault_new(KIND_ROWS_DUPLICATED, route->table->name, explain);
-            fault.table = route->index;
-            fault.row = row;
-            fault_raise(hearing, fault);
+            fault_raise(hearing, fault_at_row(KIND_ROWS_DUPLICATED, route, row, explain));
             return;
         }
 }

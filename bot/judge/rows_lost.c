@@ -116,10 +116,7 @@ void judge_rows_lost(Hearing *hearing, const Route *route) {
         if (track->fates[row] != FATE_GONE || !route_takes_rows(route) ||
             links_nothing(route, rows_at(track->before, row)))
             continue;
-        Fault fault = fault_new(KIND_ROWS_LOST, route->table->name, explain);
-        fault.table = route->index;
-        fault.row = row;
-        fault_raise(hearing, fault);
+        fault_raise(hearing, fault_at_row(KIND_ROWS_LOST, route, row, explain));
         return;
     }
 }
