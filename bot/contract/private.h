@@ -3,6 +3,7 @@
 #define SQLWITNESS_CONTRACT_PRIVATE_H
 
 #include "sqlwitness/contract.h"
+#include "sqlwitness/saved.h"
 
 #include <jansson.h>
 
@@ -12,7 +13,6 @@
 /* Fails on a `format` other than this version's. It may be absent. */
 bool format_check(const Yaml *root, Error *error);
 const char *text_trimmed(Arena *arena, const char *text);
-const char *text_without_mark(const char *text);
 
 /* From the value of one of RULE_KEYS. */
 bool rule_parse(Arena *arena, const Yaml *node, Rule *rule, Error *error);

@@ -55,11 +55,6 @@ const char *text_trimmed(Arena *arena, const char *text) {
     return string_slice(arena, text, size);
 }
 
-const char *text_without_mark(const char *text) {
-    static const char MARK[] = "\xEF\xBB\xBF";
-    return string_starts(text, MARK) ? text + strlen(MARK) : text;
-}
-
 bool format_check(const Yaml *root, Error *error) {
     int64_t format = CONTRACT_FORMAT;
     if (!yaml_integer(root, "format", 1, INT32_MAX, &format, error))

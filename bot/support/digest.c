@@ -3,16 +3,21 @@
 
 #include "sqlwitness/digest.h"
 
+#include "sqlwitness/saved.h"
+
 #include <openssl/sha.h>
 #include <string.h>
 
 static const char *finish(Arena *arena, SHA256_CTX *context) {
+    static const char DIGITS[] = "0123456789abcdef";
     unsigned char sum[SHA256_DIGEST_LENGTH];
     SHA256_Final(sum, context);
-    Text hex = {.arena = arena};
-    for (size_t index = 0; index < sizeof sum; index++)
-        text_format(&hex, "%02x", sum[index]);
-    return text_string(&hex);
+    char *hex = NEW_ARRAY(arena, char, 2 * sizeof sum + 1);
+    for (size_t index = 0; index < sizeof sum; index++) {
+        hex[2 * index] = DIGITS[sum[index] >> 4];
+        hex[2 * index + 1] = DIGITS[sum[index] & 0xF];
+    }
+    return hex;
 }
 
 const char *digest_bytes(Arena *arena, const void *bytes, size_t size) {
@@ -23,9 +28,7 @@ const char *digest_bytes(Arena *arena, const void *bytes, size_t size) {
 }
 
 const char *digest_text(Arena *arena, const char *text) {
-    static const char MARK[] = "\xEF\xBB\xBF";
-    if (string_starts(text, MARK))
-        text += strlen(MARK);
+    text = text_without_mark(text);
     const char *end = text + strlen(text);
     while (end > text && (end[-1] == '\n' || end[-1] == '\r'))
         end--;
