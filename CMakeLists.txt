@@ -3,6 +3,7 @@ project(sqlwitness VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Finds the smallest SQLite database on which a migration breaks a promise")
 
 option(SQLWITNESS_TESTS "Build the unit tests" OFF)
+option(SQLWITNESS_FUZZ "Build the fuzzers, which takes Clang and SQLWITNESS_SANITIZE" OFF)
 option(SQLWITNESS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(SQLWITNESS_WERROR "Treat warnings as errors" OFF)
 option(SQLWITNESS_STATIC "Link archives where they link, for a binary that starts faster and travels" ON)
@@ -20,6 +21,10 @@ if(SQLWITNESS_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+endif()
+
+if(SQLWITNESS_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 include(cmake/Dependencies.cmake)
@@ -67,4 +72,8 @@ if(SQLWITNESS_TESTS)
     target_link_libraries(${name} PRIVATE witness PkgConfig::CMOCKA)
     add_test(NAME ${name} COMMAND ${name})
   endforeach()
+endif()
+
+if(SQLWITNESS_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

@@ -2,6 +2,7 @@
 #include "sqlwitness/cli.h"
 #include "sqlwitness/display.h"
 #include "sqlwitness/files.h"
+#include "sqlwitness/rerun.h"
 
 #include <string.h>
 
@@ -24,30 +25,11 @@ static const Sqlite *installed_version(Arena *arena, const char *version, Error 
     return NULL;
 }
 
-/* Runs the witness alone, on a database built from the receipt's own SQL. */
-static bool rerun(Arena *arena, Receipt *receipt, SearchResult *result, Error *error) {
-    Driver other_driver = receipt->driver;
-    if (receipt->other_sqlite)
-        other_driver.sqlite = installed_version(arena, receipt->other_sqlite, error);
-    Db *db = other_driver.sqlite ? db_open(&receipt->driver, NULL, error) : NULL;
-    if (!db)
-        return false;
-    bool built =
-        (db_run(db, "PRAGMA foreign_keys=OFF") == DB_OK && db_run(db, receipt->schema) == DB_OK) ||
-        fail(error, "its schema does not load: %s", db_message(db));
-    SearchTask task = receipt->task;
-    task.arm.driver = &receipt->driver;
-    task.arm.base = db_image(db);
-    Arm other = {.driver = &other_driver, .base = task.arm.base, .steps = receipt->other_steps};
-    task.other = receipt->other_sqlite ? &other : NULL;
-    PUSH(arena, &task.saved,
-         (SavedInput){.name = "receipt",
-                      .sql = receipt->finding.witness.sql,
-                      .kind = receipt->finding.kind,
-                      .subject = receipt->finding.subject});
-    bool ran = built && search_run(arena, &task, result, error);
-    db_close(db);
-    return ran;
+static bool rerun(Arena *arena, const Receipt *receipt, SearchResult *result, Error *error) {
+    const Sqlite *other = receipt->other_sqlite
+                              ? installed_version(arena, receipt->other_sqlite, error)
+                              : receipt->driver.sqlite;
+    return other && receipt_rerun(arena, receipt, other, result, error);
 }
 
 static ExitCode conclude(Arena *arena, const char *path, const Receipt *receipt,

@@ -1,0 +1,13 @@
+add_library(fuzzing OBJECT fuzz.c json_mutator.c server.c)
+target_include_directories(fuzzing PUBLIC ${PROJECT_SOURCE_DIR}/bot)
+target_link_libraries(fuzzing PUBLIC witness cmark-gfm-extensions cmark-gfm)
+target_link_options(fuzzing PUBLIC -fsanitize=fuzzer LINKER:--wrap=http_send,--wrap=nanosleep)
+
+add_custom_target(fuzzers)
+file(GLOB FUZZERS CONFIGURE_DEPENDS *_fuzzer.c)
+foreach(source IN LISTS FUZZERS)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE fuzzing)
+  add_dependencies(fuzzers ${name})
+endforeach()

@@ -1,0 +1,2 @@
+promise: It holds.
+lock: {rows: 1000, steps: 50, pages: 2}

@@ -1,0 +1,3 @@
+promise: It holds.
+version:
+  read: SELECT a FROM t WHERE id = :id

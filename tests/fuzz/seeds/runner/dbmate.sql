@@ -1,0 +1,4 @@
+-- migrate:up
+CREATE TABLE t (a) STRICT;
+-- migrate:down transaction:false
+DROP TABLE t;

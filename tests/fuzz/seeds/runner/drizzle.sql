@@ -1,0 +1,4 @@
+CREATE TABLE `t` (`a` text);--> statement-breakpoint
+SELECT ${other};
+--> statement-breakpoint
+DROP TABLE `u`;

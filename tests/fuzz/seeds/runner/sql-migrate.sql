@@ -1,0 +1,5 @@
+-- +migrate Up
+BEGIN;
+VACUUM;
+-- +migrate Down
+PRAGMA foreign_keys=OFF;

@@ -1,0 +1,5 @@
+owners:
+  rows-lost: [ada]
+command: |
+  make migrate
+extensions: [a.so]
