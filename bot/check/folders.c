@@ -17,28 +17,40 @@ static bool side_read(const Check *check, Survey *survey, const Settings *settin
                           &side->detection, error);
 }
 
-static bool is_in_list(const ChangeList *changes, ChangeKind kind, const char *path) {
-    EACH (const Change, change, changes)
-        if (change->kind == kind && string_equal(change->path, path))
-            return true;
-    return false;
+/* The changes under a folder. They are sorted by path, and so are neighbours. */
+static ChangeList changes_under(const Check *check, const char *dir) {
+    const ChangeList *all = &check->changes;
+    const char *prefix = path_join(check->arena, dir, "");
+    size_t first = 0;
+    for (size_t end = all->count; first < end;) {
+        const size_t middle = first + (end - first) / 2;
+        if (strcmp(all->items[middle].path, prefix) < 0)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    size_t count = 0;
+    while (first + count < all->count && string_starts(all->items[first + count].path, prefix))
+        count++;
+    return (ChangeList){count ? all->items + first : NULL, count, 0};
 }
 
 /* Where the head moved the folder: the place in which its first migration reappears. */
 static bool find_move(const Check *check, const Side *base, const char **place, Error *error) {
     DatabaseSettings settings = side_settings(base);
     History history;
-    bool removes = false;
-    EACH (const Change, change, &check->changes)
-        removes =
-            removes || (change->kind == CHANGE_REMOVED && path_within(settings.dir, change->path));
+    const ChangeList own = changes_under(check, settings.dir);
+    Lookup removed = {0};
+    EACH (const Change, change, &own)
+        if (change->kind == CHANGE_REMOVED)
+            lookup_add(check->arena, &removed, change->path, 0);
     /* The head may mend a runner's name that the base got wrong. */
-    if (!removes || !runner_load(check->arena, settings.runner, settings.driver, error))
+    if (!removed.count || !runner_load(check->arena, settings.runner, settings.driver, error))
         return true;
     if (!history_load(check->arena, check->base, &settings, &history, error))
         return false;
     EACH (const Migration, migration, &history.migrations)
-        if (!is_in_list(&check->changes, CHANGE_REMOVED, migration->path))
+        if (!lookup_has(&removed, migration->path))
             return true;
     EACH (const Migration, migration, &history.migrations) {
         const char *suffix = string_format(check->arena, "/%s", migration->name);
@@ -53,17 +65,12 @@ static bool find_move(const Check *check, const Side *base, const char **place, 
     return true;
 }
 
-static bool is_touched(const Check *check, const char *dir) {
-    EACH (const Change, change, &check->changes)
-        if (path_within(dir, change->path))
-            return true;
-    return false;
-}
-
 /* A folder may keep each dialect's files side by side. Left out whole, it would pass unseen. */
 static void miss_sqlite_files(Check *check, const char *dir) {
-    EACH (const Change, change, &check->changes) {
-        if (!path_within(dir, change->path) || !name_contains(path_name(change->path), ".sqlite"))
+    const ChangeList own = changes_under(check, dir);
+    EACH (const Change, change, &own) {
+        if (change->kind == CHANGE_REMOVED || !path_has_extension(change->path, ".sql") ||
+            !name_contains(path_name(change->path), ".sqlite"))
             continue;
         const Gap gap = {
             change->path, 0,
@@ -74,6 +81,17 @@ static void miss_sqlite_files(Check *check, const char *dir) {
     }
 }
 
+/* Its files are not the repository's, so every one of them would pass for new. */
+static bool refuse_submodule(const Check *check, const char *dir, bool declared, Error *error) {
+    const char *submodule = NULL;
+    if (!(declared || is_listed(&check->proposed, dir)) ||
+        string_equal(written_for(check, &check->proposed, dir).runner, NO_RUNNER))
+        return true;
+    return tree_submodule(survey_tree(check->head), check->arena, dir, &submodule, error) &&
+           (!submodule || fail(error, "`%s` lies in a submodule; check that repository, with -C %s",
+                               dir, submodule));
+}
+
 static bool read_folder(Check *check, const char *dir, const StringList *asked, bool moves_only,
                         Error *error) {
     const Settings *trusted = check->compares ? &check->trusted : &check->proposed;
@@ -82,7 +100,7 @@ static bool read_folder(Check *check, const char *dir, const StringList *asked, 
     Side base = {.written = written_for(check, trusted, dir)};
     Side head;
     StringList files = {0};
-    if (check->compares && !tree_list(survey_tree(check->base), check->arena, dir, &files, error))
+    if (check->compares && !survey_history_files(check->base, dir, &files, error))
         return false;
     if ((files.count || (check->compares && (declared || is_listed(trusted, dir)))) &&
         !side_read(check, check->base, trusted, dir, declared && files.count, &base, error))
@@ -100,13 +118,15 @@ static bool read_folder(Check *check, const char *dir, const StringList *asked, 
     } else if (asked->count && !declared) {
         return true;
     }
+    if (!refuse_submodule(check, head_dir, declared, error))
+        return false;
     /* What was a SQLite history stays one, whatever the head puts in it. */
     if (!side_read(check, check->head, &check->proposed, head_dir,
                    declared || base.detection.runner, &head, error))
         return false;
     if (head.detection.foreign)
         miss_sqlite_files(check, dir);
-    if (head.detection.left_out && (check->options->all || is_touched(check, dir)))
+    if (head.detection.left_out && (check->options->all || changes_under(check, dir).count))
         PUSH(check->arena, &check->report->notices,
              (Notice){"folder-left-out", dir, NULL, 0,
                       string_format(check->arena,
@@ -116,18 +136,12 @@ static bool read_folder(Check *check, const char *dir, const StringList *asked, 
     return views_add(check, &base, &head, error);
 }
 
-static bool needs_every_folder(const Check *check, bool *every, Error *error) {
-    StringList contracts = {0};
-    *every = check->options->all || check->describes || check->report->contracts_changed;
-    if (*every || check->options->without_contracts)
-        return true;
-    if (!tree_list(survey_tree(check->head), check->arena, "contracts", &contracts, error) ||
-        !tree_list(survey_tree(check->base), check->arena, "contracts", &contracts, error))
-        return false;
-    EACH (const String, path, &contracts)
-        *every = *every || string_ends(*path, ".yml") || string_ends(*path, ".json") ||
-                 string_ends(*path, ".sql");
-    return true;
+/* Contracts may name the migrations of any folder. */
+static bool needs_every_folder(const Check *check) {
+    return check->options->all || check->describes || check->report->contracts_changed ||
+           (!check->options->without_contracts &&
+            (contracts_may_exist(check->arena, survey_tree(check->head)) ||
+             contracts_may_exist(check->arena, survey_tree(check->base))));
 }
 
 static void add_folder(Arena *arena, StringList *folders, const char *dir) {
@@ -138,10 +152,7 @@ static void add_folder(Arena *arena, StringList *folders, const char *dir) {
 static bool list_folders(Check *check, const StringList *asked, StringList *folders, Error *error) {
     Arena *arena = check->arena;
     StringList paths = {0};
-    bool every = false;
-    if (!needs_every_folder(check, &every, error))
-        return false;
-    if (every && !asked->count) {
+    if (!asked->count && needs_every_folder(check)) {
         const StringList *all = survey_paths(check->head, error);
         if (!all)
             return false;
@@ -192,13 +203,25 @@ static bool require_migrations(const Check *check, const char *dir, int line, Er
                 : fail(error, "%s", message);
 }
 
+static bool require_any(const Check *check, Error *error) {
+    EACH (const View, view, &check->views)
+        if (view->head.migrations.count || view->base.migrations.count || !view->head.strays.count)
+            return true;
+    EACH (const View, view, &check->views)
+        return fail(error, "found no SQLite migrations. `%s` has a name that %s would not run",
+                    view->head.strays.items[0], view->head.runner->title);
+    EACH (const Notice, notice, &check->report->notices)
+        if (string_equal(notice->kind, "folder-left-out"))
+            return fail(error, "found no SQLite migrations. %s", notice->message);
+    return fail(error, "found no SQLite migrations; name their folder with --dir");
+}
+
 bool views_find(Check *check, Error *error) {
     StringList asked = {0};
     EACH (const String, dir, &check->options->dirs) {
-        const char *workdir = repo_workdir(check->repo);
-        const char *inside = workdir ? path_within(workdir, *dir) : NULL;
-        if (!(inside = path_resolve(check->arena, "", inside ? inside : *dir)))
-            return fail(error, "`%s` lies outside the repository", *dir);
+        const char *inside = repo_folder(check->repo, check->arena, *dir, error);
+        if (!inside)
+            return false;
         add_folder(check->arena, &asked, inside);
     }
     StringList folders;
@@ -222,10 +245,5 @@ bool views_find(Check *check, Error *error) {
     EACH (const DatabaseSettings, database, &check->proposed.databases)
         if (!require_migrations(check, database->dir, database->line, error))
             return false;
-    if (!check->options->all || check->views.count)
-        return true;
-    EACH (const Notice, notice, &check->report->notices)
-        if (string_equal(notice->kind, "folder-left-out"))
-            return fail(error, "found no SQLite migrations. %s", notice->message);
-    return fail(error, "found no SQLite migrations; name their folder with --dir");
+    return !check->options->all || require_any(check, error);
 }

@@ -4,14 +4,14 @@
 #include "sqlwitness/shell.h"
 
 const Standing *gate_standing(const Gate *gate, const char *name) {
-    EACH (const Standing, standing, &gate->standings)
-        if (string_equal(standing->name, name))
-            return standing;
-    return NULL;
+    const size_t position = lookup_find(&gate->standing_names, name);
+    return position == NONE ? NULL : &gate->standings.items[position];
 }
 
 const MigrationFile *gate_migration(const Gate *gate, const char *name) {
-    return migration_find(&gate->sources.migrations, name, NULL);
+    const size_t position = lookup_find(&gate->migration_paths, name);
+    return position == NONE ? migration_find(&gate->sources.migrations, name, NULL)
+                            : &gate->sources.migrations.items[position];
 }
 
 bool gate_deploys(const Gate *gate, const GateDeploy *deploy, const char *name) {
@@ -26,6 +26,11 @@ const Promise *standing_approved(const Standing *standing) {
 bool standing_unchanged(const Standing *standing) {
     return standing->base && standing->head &&
            string_equal(standing->base->digest, standing->head->digest);
+}
+
+static void push_standing(Gate *gate, Arena *arena, Standing standing) {
+    lookup_add(arena, &gate->standing_names, standing.name, gate->standings.count);
+    PUSH(arena, &gate->standings, standing);
 }
 
 static void add_standing(Gate *gate, Arena *arena, const char *name) {
@@ -45,13 +50,13 @@ static void add_standing(Gate *gate, Arena *arena, const char *name) {
         standing.fault =
             approval_fault(arena, standing.head_approval, head, &gate->sources.migrations);
     }
-    PUSH(arena, &gate->standings, standing);
+    push_standing(gate, arena, standing);
 }
 
 static bool add_named(Gate *gate, Arena *arena, const char *path, Error *error) {
-    TreeFile file = {.path = path};
+    TreeFile file;
     Promise *promise = NEW(arena, Promise);
-    if (!(file.bytes = file_read(arena, path, YAML_MAX_BYTES, &file.size, error)) ||
+    if (!disk_file_read(arena, path, YAML_MAX_BYTES, &file, error) ||
         !contracts_families(arena, &gate->head, error) ||
         !promise_parse(arena, &gate->head.families, &file, promise, error))
         return false;
@@ -66,8 +71,7 @@ static bool add_named(Gate *gate, Arena *arena, const char *path, Error *error) 
         /* Findings name their promise, so two can't share a name. */
         promise->name = promise->rule.name = path;
     }
-    PUSH(arena, &gate->standings,
-         (Standing){.name = promise->name, .head = promise, .named = true});
+    push_standing(gate, arena, (Standing){.name = promise->name, .head = promise, .named = true});
     return true;
 }
 
@@ -76,9 +80,12 @@ Gate *gate_open(Arena *arena, const GateSources *sources, Error *error) {
     gate->sources = *sources;
     if (!sources->settings)
         gate->sources.settings = NEW(arena, Settings);
-    EACH (const MigrationFile, migration, &sources->migrations)
+    EACH (const MigrationFile, migration, &sources->migrations) {
         gate->several_histories |=
             !string_equal(migration->database, sources->migrations.items->database);
+        lookup_add(arena, &gate->migration_paths, migration->path,
+                   (size_t)(migration - sources->migrations.items));
+    }
 
     if (sources->head && !contracts_load(arena, sources->head, false, &gate->head, error))
         return NULL;
@@ -153,26 +160,60 @@ static void review_standing(const Gate *gate, Arena *arena, const Standing *stan
                                     shell_word(arena, base->name))});
 }
 
-bool gate_close(const Gate *gate, Arena *arena, Report *report, Error *error) {
-    const GateSources *sources = &gate->sources;
-    ChangeList changes = {0};
-    if (sources->base && sources->base != sources->head &&
-        !tree_changes(sources->base, sources->head, arena, CONTRACTS, &changes, error))
-        return false;
-    EACH (const Change, change, &changes) {
-        report->contracts_changed |= strings_contain(&gate->head.paths, change->path) ||
-                                     strings_contain(&gate->base.paths, change->path);
-        if (strings_contain(&gate->head.foreign, change->path))
+/* A file that looks like one of ours and was not read must not pass as checked. */
+static void review_unread(const Gate *gate, Arena *arena, const char *path, bool changed,
+                          Report *report) {
+    if (lookup_has(&gate->head.paths, path))
+        return;
+    if (lookup_has(&gate->head.foreign, path)) {
+        if (changed)
             PUSH(arena, &report->notices,
-                 (Notice){"not-a-promise", change->path, change->path, 0,
+                 (Notice){"not-a-promise", path, path, 0,
                           "This file was left out, because it has none of a promise's keys."});
+        return;
     }
+    const char *home = contract_home(gate->sources.head, path);
+    if (!home)
+        return;
+    const char *message = string_format(
+        arena, "This file was left out, because such a file is read only as `%s`.", home);
+    if (changed)
+        add_gap(arena, report,
+                (Gap){path, 0, message, "Move or rename it, or keep it in `" DRAFTS "/`."});
+    else
+        PUSH(arena, &report->notices, (Notice){"never-runs", path, path, 0, message});
+}
 
+static bool review_files(const Gate *gate, Arena *arena, Report *report, Error *error) {
+    const GateSources *sources = &gate->sources;
+    Lookup changed = {0};
+    EACH (const Change, change, &sources->changes) {
+        if (!path_within(CONTRACTS, change->path))
+            continue;
+        lookup_add(arena, &changed, change->path, 0);
+        report->contracts_changed |= lookup_has(&gate->head.paths, change->path) ||
+                                     lookup_has(&gate->base.paths, change->path);
+        if (change->kind != CHANGE_REMOVED)
+            review_unread(gate, arena, change->path, true, report);
+    }
+    StringList all = {0};
+    if (sources->head && report->whole_history &&
+        !tree_list(sources->head, arena, CONTRACTS, ANY_DEPTH, &all, error))
+        return false;
+    EACH (const String, path, &all)
+        if (!lookup_has(&changed, *path))
+            review_unread(gate, arena, *path, false, report);
+    return true;
+}
+
+bool gate_close(const Gate *gate, Arena *arena, Report *report, Error *error) {
+    if (!review_files(gate, arena, report, error))
+        return false;
     gate_add_changes(gate, arena, report);
     EACH (const Standing, standing, &gate->standings)
         review_standing(gate, arena, standing, report);
     EACH (const Notice, notice, &gate->notices)
         PUSH(arena, &report->notices, *notice);
-    gate_review_regressions(gate, arena, &changes, report);
+    gate_review_regressions(gate, arena, report);
     return gate_review_decisions(gate, arena, report, error);
 }

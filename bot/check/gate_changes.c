@@ -124,7 +124,8 @@ static void add_assumptions(const Changes *changes, const Standing *standing) {
 }
 
 static bool same_text(Arena *arena, const char *left, const char *right) {
-    return string_equal(digest_text(arena, left), digest_text(arena, right));
+    return string_equal(left, right) ||
+           string_equal(digest_text(arena, left), digest_text(arena, right));
 }
 
 static void add_standing(const Changes *changes, const Standing *standing) {
@@ -172,14 +173,11 @@ static void add_standing(const Changes *changes, const Standing *standing) {
         add_assumptions(changes, standing);
 }
 
-static void add_regression(const Changes *changes, const Regression *base) {
-    const char *verb = "Removes";
-    EACH (const Regression, head, &changes->gate->head.regressions)
-        if (string_equal(head->path, base->path)) {
-            if (same_text(changes->arena, head->text, base->text))
-                return;
-            verb = "Edits";
-        }
+/* `head` is NULL where it is gone. */
+static void add_regression(const Changes *changes, const Regression *base, const Regression *head) {
+    if (head && same_text(changes->arena, head->text, base->text))
+        return;
+    const char *verb = head ? "Edits" : "Removes";
     const Selector selector = {base->input.kind, base->input.subject};
     Groups groups = {0};
     add_selector_owners(changes, &groups, selector);
@@ -192,6 +190,17 @@ static void add_regression(const Changes *changes, const Regression *base) {
                &groups);
 }
 
+static void add_regressions(const Changes *changes) {
+    const Contracts *head = &changes->gate->head;
+    Lookup paths = {0};
+    for (size_t i = 0; i < head->regressions.count; i++)
+        lookup_add(changes->arena, &paths, head->regressions.items[i].path, i);
+    EACH (const Regression, base, &changes->gate->base.regressions) {
+        const size_t kept = lookup_find(&paths, base->path);
+        add_regression(changes, base, kept == NONE ? NULL : &head->regressions.items[kept]);
+    }
+}
+
 void gate_add_changes(const Gate *gate, Arena *arena, Report *report) {
     const Changes changes = {gate, arena, report};
     if (!gate->sources.head)
@@ -201,8 +210,7 @@ void gate_add_changes(const Gate *gate, Arena *arena, Report *report) {
             add_ruling(&changes, ruling);
     EACH (const Standing, standing, &gate->standings)
         add_standing(&changes, standing);
-    EACH (const Regression, regression, &gate->base.regressions)
-        add_regression(&changes, regression);
+    add_regressions(&changes);
 
     Groups groups = {0};
     add_group(arena, &groups, &gate->sources.settings->owners);

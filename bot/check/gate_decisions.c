@@ -1,17 +1,18 @@
-/* Applying decisions to findings and gaps, and saying which decisions no longer do anything. */
+/* Applying decisions to findings and gaps. */
 #include "gate_private.h"
 
 #include "sqlwitness/digest.h"
-#include "sqlwitness/nearest.h"
 
-#include <string.h>
+/* The same for a decision on both sides, however each saved it. */
+static const char *identity(Arena *arena, const Decision *decision) {
+    return string_format(arena, "%s %s", digest_text(arena, decision->text), decision->path);
+}
 
-static bool listed(Arena *arena, const DecisionList *decisions, const Decision *decision) {
-    EACH (const Decision, other, decisions)
-        if (string_equal(other->path, decision->path) &&
-            string_equal(digest_text(arena, other->text), digest_text(arena, decision->text)))
-            return true;
-    return false;
+static Lookup identities(Arena *arena, const DecisionList *decisions) {
+    Lookup known = {0};
+    EACH (const Decision, decision, decisions)
+        lookup_add(arena, &known, identity(arena, decision), 0);
+    return known;
 }
 
 static const char *change_id(Arena *arena, const Decision *decision) {
@@ -35,17 +36,29 @@ static bool read_lines(Gate *gate, Arena *arena, const MigrationFile *migration,
     if (lines.count && migration->merged &&
         string_equal(digest_sql(arena, migration->merged), digest_sql(arena, migration->text)))
         decisions_in_sql(arena, migration->path, migration->merged, &merged, &ignored);
+    const Lookup old = identities(arena, &merged);
     EACH (const Decision, line, &lines)
         PUSH(arena, &gate->rulings,
              (Ruling){*line, migration, false,
-                      listed(arena, &merged, line) ? NULL : change_id(arena, line)});
+                      lookup_has(&old, identity(arena, line)) ? NULL : change_id(arena, line)});
     return true;
 }
 
+/* `digests` has room for each migration's. `migration` may be NULL. */
+static const char *digest_once(const Gate *gate, Arena *arena, const MigrationFile *migration,
+                               String *digests) {
+    if (!migration)
+        return digest_sql(arena, NULL);
+    String *digest = &digests[migration - gate->sources.migrations.items];
+    return *digest ? *digest : (*digest = digest_sql(arena, migration->text));
+}
+
 bool gate_read_decisions(Gate *gate, Arena *arena, Error *error) {
+    const Lookup old = identities(arena, &gate->base.decisions);
+    String *digests = NEW_ARRAY(arena, String, gate->sources.migrations.count);
     EACH (const Decision, decision, &gate->head.decisions) {
         Ruling ruling = {.decision = *decision};
-        if (!listed(arena, &gate->base.decisions, decision))
+        if (!lookup_has(&old, identity(arena, decision)))
             ruling.change = change_id(arena, decision);
         if (decision->migration) {
             const MigrationFile *migration = gate_migration(gate, decision->migration);
@@ -54,8 +67,8 @@ bool gate_read_decisions(Gate *gate, Arena *arena, Error *error) {
                 !string_equal(migration->path, decision->migration))
                 migration = NULL;
             ruling.migration = migration;
-            ruling.lapsed = !string_equal(decision->digest,
-                                          digest_sql(arena, migration ? migration->text : NULL));
+            ruling.lapsed =
+                !string_equal(decision->digest, digest_once(gate, arena, migration, digests));
         }
         PUSH(arena, &gate->rulings, ruling);
     }
@@ -65,7 +78,7 @@ bool gate_read_decisions(Gate *gate, Arena *arena, Error *error) {
     return true;
 }
 
-static const char *ruled_path(const Ruling *ruling) {
+const char *ruled_path(const Ruling *ruling) {
     return ruling->migration ? ruling->migration->path : ruling->decision.migration;
 }
 
@@ -125,109 +138,4 @@ ReportGap gate_gap(const Gate *gate, const GateDeploy *deploy, const Gap *gap) {
             if (!entry.acceptance.reason)
                 entry.acceptance = acceptance_of(gate, *path, unchecked);
     return entry;
-}
-
-static bool is_used(const Report *report, const Ruling *ruling, Selector selector) {
-    if (!selector.subject)
-        EACH (const ReportGap, gap, &report->gaps)
-            if (string_equal(gap->acceptance.path, ruling->decision.path))
-                return true;
-    EACH (const ReportFinding, entry, &report->findings)
-        if (string_equal(entry->finding.migration, ruled_path(ruling)) &&
-            selector_equal(selector, (Selector){entry->finding.kind, entry->finding.subject}))
-            return true;
-    return false;
-}
-
-static bool mentions(const char *sql, const char *name) {
-    Scanner scanner = {.next = sql, .line = 1};
-    if (sql && name_contains(sql, name))
-        for (Token token; (token = sql_scan(&scanner)).kind != TOKEN_END;)
-            if (token_names(&token, name))
-                return true;
-    return false;
-}
-
-static bool is_mentioned(const Gate *gate, const char *name) {
-    EACH (const MigrationFile, migration, &gate->sources.migrations)
-        if (mentions(migration->text, name))
-            return true;
-    return mentions(gate->sources.schema, name);
-}
-
-/* A subject that no SQL has ever named can't be a finding that was fixed. */
-static bool is_typo(const Gate *gate, Arena *arena, Selector selector) {
-    const char *subject = selector.subject;
-    if (!subject || selector.kind == KIND_HISTORY_CHANGED)
-        return false;
-    if (selector.kind == KIND_PROMISE_BROKEN)
-        return !gate_standing(gate, subject);
-    if (selector.kind == KIND_RESULTS_DIFFER) {
-        subject = difference_subject(subject);
-        if (!subject || string_equal(subject, "outcome") || string_starts(subject, "sqlite_"))
-            return !subject;
-    }
-    const char *dot = strchr(subject, '.');
-    return !is_mentioned(gate, subject) && !gate_migration(gate, subject) &&
-           !(dot && is_mentioned(gate, dot + 1) &&
-             is_mentioned(gate, string_slice(arena, subject, (size_t)(dot - subject))));
-}
-
-static const char *open_findings_hint(Arena *arena, const Report *report, const char *path,
-                                      const char *typed) {
-    StringList open = {0};
-    EACH (const ReportFinding, entry, &report->findings)
-        if (string_equal(entry->finding.migration, path) && !entry->acceptance.reason)
-            names_add(
-                arena, &open,
-                selector_text(arena, (Selector){entry->finding.kind, entry->finding.subject}));
-    return nearest_hint(arena, typed, &open);
-}
-
-static bool was_searched(const Report *report, const char *path) {
-    EACH (const ReportMigration, migration, &report->migrations)
-        if (string_equal(migration->path, path) && !migration->unchecked)
-            return true;
-    return false;
-}
-
-static bool review_ruling(const Gate *gate, Arena *arena, const Ruling *ruling, Report *report,
-                          Error *error) {
-    const Decision *decision = &ruling->decision;
-    const char *path = ruled_path(ruling);
-    const bool searched = was_searched(report, path);
-    if (!path || !(searched || ruling->change || (ruling->lapsed && report->whole_history)))
-        return true;
-    EACH (const Selector, selector, &decision->selectors) {
-        const char *text = selector_text(arena, *selector);
-        Notice notice = {"decision-lapsed", text, decision->path, decision->line, NULL};
-        if (ruling->lapsed) {
-            notice.message =
-                string_format(arena, "The decision to accept `%s` has lapsed: `%s` %s.", text, path,
-                              ruling->migration ? "has changed since" : "is gone");
-        } else if (searched && !is_used(report, ruling, *selector)) {
-            const char *hint = open_findings_hint(arena, report, path, text);
-            if (ruling->change && is_typo(gate, arena, *selector))
-                return fail_at(error, decision->path, decision->line,
-                               "`%s` accepts nothing, because there is no `%s`%s", text,
-                               selector->subject, hint);
-            /* `audit` and `compare` find differences that a check does not look for. */
-            if (selector->kind == KIND_RESULTS_DIFFER)
-                continue;
-            notice.kind = "decision-unused";
-            notice.message = sentence_ended(
-                arena, string_format(arena, "The decision to accept `%s` matches nothing%s", text,
-                                     *hint ? hint : ", and can go"));
-        }
-        if (notice.message)
-            PUSH(arena, &report->notices, notice);
-    }
-    return true;
-}
-
-bool gate_review_decisions(const Gate *gate, Arena *arena, Report *report, Error *error) {
-    EACH (const Ruling, ruling, &gate->rulings)
-        if (!review_ruling(gate, arena, ruling, report, error))
-            return false;
-    return true;
 }

@@ -27,6 +27,7 @@ struct Gate {
     GateSources sources;
     Contracts base, head;
     LIST(Standing) standings;
+    Lookup standing_names, migration_paths;
     LIST(Ruling) rulings;
     NoticeList notices;
     bool several_histories;
@@ -41,14 +42,16 @@ const Promise *standing_approved(const Standing *standing);
 /* Whether the head's promise is the one that was in force at the base. */
 bool standing_unchanged(const Standing *standing);
 
+/* The migration that it accepts findings of, even if that is gone; or NULL. */
+const char *ruled_path(const Ruling *ruling);
+
 bool gate_read_decisions(Gate *gate, Arena *arena, Error *error);
 /* Reports lapsed and unused decisions. Fails on a typo in a new one. */
 bool gate_review_decisions(const Gate *gate, Arena *arena, Report *report, Error *error);
 void gate_add_regressions(const Gate *gate, Arena *arena, const GateDeploy *deploy,
                           SearchTask *task, Report *report);
 /* Reports the regressions whose migration is gone. */
-void gate_review_regressions(const Gate *gate, Arena *arena, const ChangeList *changes,
-                             Report *report);
+void gate_review_regressions(const Gate *gate, Arena *arena, Report *report);
 void gate_add_changes(const Gate *gate, Arena *arena, Report *report);
 
 #endif

@@ -30,28 +30,31 @@ static GateDeploy regression_deploy(const Gate *gate, Arena *arena, const Regres
 
 GateDeployList gate_regression_deploys(const Gate *gate, Arena *arena, const StringList *searched) {
     GateDeployList list = {0};
-    StringList seen = {0};
+    Lookup seen = {0};
+    const Lookup covered = lookup_of(arena, searched);
     EACH (const Regression, regression, &gate->head.regressions) {
         const MigrationFile *migration = gate_migration(gate, regression->migration);
-        if (!migration || strings_contain(searched, migration->path))
+        if (!migration || lookup_has(&covered, migration->path))
             continue;
         const GateDeploy deploy = regression_deploy(gate, arena, regression, migration);
-        if (names_add(arena, &seen, strings_join(arena, &deploy.files, "\n")))
+        if (lookup_add(arena, &seen, strings_join(arena, &deploy.files, "\n"), 0))
             PUSH(arena, &list, deploy);
     }
     return list;
 }
 
-void gate_review_regressions(const Gate *gate, Arena *arena, const ChangeList *changes,
-                             Report *report) {
+void gate_review_regressions(const Gate *gate, Arena *arena, Report *report) {
+    Lookup at_issue = {0};
+    EACH (const Change, change, &gate->sources.changes)
+        lookup_add(arena, &at_issue, change->path, 0);
+    EACH (const ReportMigration, migration, &report->migrations)
+        lookup_add(arena, &at_issue, migration->path, 0);
     EACH (const Regression, regression, &gate->head.regressions) {
-        bool at_issue = report->whole_history;
-        EACH (const Change, change, changes)
-            at_issue |= string_equal(change->path, regression->path);
-        EACH (const ReportMigration, migration, &report->migrations)
-            at_issue |= string_equal(migration->path, regression->migration);
         Error missing;
-        if (at_issue && !migration_find(&gate->sources.migrations, regression->migration, &missing))
+        if ((report->whole_history || lookup_has(&at_issue, regression->path) ||
+             lookup_has(&at_issue, regression->migration)) &&
+            !gate_migration(gate, regression->migration) &&
+            !migration_find(&gate->sources.migrations, regression->migration, &missing))
             PUSH(arena, &report->notices,
                  (Notice){"regression-unused", regression->input.name, regression->path, 0,
                           string_format(arena, "This regression never runs: %s",

@@ -37,16 +37,15 @@ static bool open_trees(Check *check, Tree **trusted, Error *error) {
         check->report->base = string_copy(check->arena, base);
     if (tree_commit(head))
         check->report->head = string_copy(check->arena, tree_commit(head));
-    return !check->compares ||
-           tree_changes(*trusted, head, check->arena, "", &check->changes, error);
+    return !check->compares || tree_changes(*trusted, head, check->arena, &check->changes, error);
 }
 
 static bool read_settings(Check *check, Tree *trusted, Error *error) {
     const char *path = check->options->settings_file;
     if (path) {
-        size_t size = 0;
-        const char *bytes = file_read(check->arena, path, YAML_MAX_BYTES, &size, error);
-        bool ok = bytes && settings_parse(check->arena, path, bytes, size, &check->trusted, error);
+        TreeFile file;
+        bool ok = disk_file_read(check->arena, path, YAML_MAX_BYTES, &file, error) &&
+                  settings_parse(check->arena, path, file.bytes, file.size, &check->trusted, error);
         check->proposed = check->trusted;
         return ok;
     }
@@ -57,7 +56,9 @@ static bool read_settings(Check *check, Tree *trusted, Error *error) {
     /* Or else no pull request could ever mend them. */
     Error unread;
     if (!settings_read(check->arena, trusted, &check->trusted, &unread)) {
-        check->trusted = (Settings){.owners = check->trusted.owners};
+        Settings owners = {.owners = check->trusted.owners};
+        memcpy(owners.kind_owners, check->trusted.kind_owners, sizeof owners.kind_owners);
+        check->trusted = owners;
         PUSH(check->arena, &check->report->notices,
              (Notice){"settings-unread", SETTINGS_FILE, NULL, 0,
                       string_format(check->arena, "The base's settings were left out: %s.",
@@ -151,6 +152,7 @@ bool sources_open(Check *check, Error *error) {
     }
     if (!read_settings(check, trusted, error))
         return false;
+    check->sources.changes = check->changes;
     settle(check);
     if (check->compares)
         report_changes(check);

@@ -53,8 +53,7 @@ static bool read_baseline(const Check *check, Survey *survey, History *history, 
     if (!path)
         return true;
     if (check->options->settings_file) {
-        file.path = library_path(check, path);
-        if (!(file.bytes = file_read(check->arena, file.path, MAX_FILE_SIZE, &file.size, error)))
+        if (!disk_file_read(check->arena, library_path(check, path), MAX_FILE_SIZE, &file, error))
             return false;
     } else if (!tree_read(survey_tree(survey), check->arena, path, &file, error) ||
                (!file.bytes &&
@@ -64,7 +63,10 @@ static bool read_baseline(const Check *check, Survey *survey, History *history, 
     if (!file.bytes)
         return fail_at(error, SETTINGS_FILE, history->settings.line,
                        "the baseline `%s` does not exist", path);
-    return (history->baseline = sql_file_text(check->arena, &file, error)) != NULL;
+    /* Only the head's is checked, or no pull request could mend it. */
+    history->baseline =
+        (survey == check->head ? sql_file_checked : sql_file_text)(check->arena, &file, error);
+    return history->baseline != NULL;
 }
 
 /* Native code and commands are those of the trusted settings, whatever the view. */
@@ -111,6 +113,27 @@ static bool view_load(const Check *check, DatabaseSettings settings, const char 
     return true;
 }
 
+/* A merged file shipped as SQLite read it. Any other must be saved so that SQLite reads it right.
+ */
+static bool review_misread(Check *check, const View *view, Error *error) {
+    const MigrationList *migrations = &view->head.migrations;
+    EACH (const Migration, migration, migrations) {
+        if (!migration->misread)
+            continue;
+        bool is_new = indexes_contain(&view->diff.pending, (size_t)(migration - migrations->items));
+        EACH (const Amendment, amendment, &view->diff.amendments)
+            is_new |= amendment->migration == migration && amendment->kind == AMENDMENT_EDITED;
+        if (is_new)
+            return fail(error, "%s", migration->misread);
+        if (check->options->all)
+            PUSH(check->arena, &check->report->notices,
+                 (Notice){"misread", migration->name, migration->path, 0,
+                          string_format(check->arena, "It was run as SQLite reads it: %s.",
+                                        migration->misread)});
+    }
+    return true;
+}
+
 static bool views_agree(Arena *arena, const View *left, const View *right) {
     PairList one = database_settings_list(arena, &left->head.settings);
     PairList other = database_settings_list(arena, &right->head.settings);
@@ -153,7 +176,8 @@ bool views_add(Check *check, const Side *base, const Side *head, Error *error) {
     View guarded = {0};
     if (head->detection.runner) {
         if (!check_names(check, head, error) ||
-            !view_load(check, side_settings(head), base_dir, check->head, &own, error))
+            !view_load(check, side_settings(head), base_dir, check->head, &own, error) ||
+            !review_misread(check, &own, error))
             return false;
         if (check->proposed.seed && !check->options->seed)
             own.seed = check->proposed.seed;
@@ -182,11 +206,6 @@ bool views_add(Check *check, const Side *base, const Side *head, Error *error) {
     return true;
 }
 
-static bool read_from_disk(Arena *arena, const char *path, TreeFile *file, Error *error) {
-    file->path = path;
-    return (file->bytes = file_read(arena, path, MAX_FILE_SIZE, &file->size, error)) != NULL;
-}
-
 bool view_from_files(Check *check, Error *error) {
     const CheckOptions *options = check->options;
     Arena *arena = check->arena;
@@ -197,17 +216,18 @@ bool view_from_files(Check *check, Error *error) {
     View view = {.seed = check->settings.seed};
     TreeFile file;
     if (!history_start(arena, &settings, &view.head, error) ||
-        !read_from_disk(arena, options->schema, &file, error) ||
-        !(view.head.baseline = sql_file_text(arena, &file, error)))
+        !disk_file_read(arena, options->schema, MAX_FILE_SIZE, &file, error) ||
+        !(view.head.baseline = sql_file_checked(arena, &file, error)))
         return false;
     distrust(check, "", &view);
     view.base = view.head;
     for (size_t i = 0; i < options->migrations.count; i++) {
-        if (!read_from_disk(arena, options->migrations.items[i], &file, error))
+        if (!disk_file_read(arena, options->migrations.items[i], MAX_FILE_SIZE, &file, error))
             return false;
         history_append(arena, &view.head, &file);
         PUSH(arena, &view.diff.pending, i);
     }
     PUSH(arena, &check->views, view);
-    return !view.head.bad_input || fail(error, "%s", view.head.bad_input);
+    return view.head.bad_input ? fail(error, "%s", view.head.bad_input)
+                               : review_misread(check, &view, error);
 }

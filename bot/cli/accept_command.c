@@ -44,20 +44,20 @@ static bool retire(const Desk *desk, Decision *decision, const char *name) {
 static MigrationFiles known_migrations(const Desk *desk, const Report *report) {
     MigrationFiles known = desk->migrations;
     known.capacity = 0;
-    StringList paths = {0};
+    Lookup paths = {0};
     EACH (const MigrationFile, migration, &known)
-        PUSH(desk->arena, &paths, migration->path);
+        lookup_add(desk->arena, &paths, migration->path, 0);
     EACH (const ReportMigration, migration, &report->migrations)
-        if (names_add(desk->arena, &paths, migration->path))
+        if (lookup_add(desk->arena, &paths, migration->path, 0))
             PUSH(desk->arena, &known,
                  (MigrationFile){.path = migration->path, .database = migration->database});
     return known;
 }
 
-static bool is_unchecked(const Report *report, const char *path) {
+static bool was_checked(const Report *report, const char *path) {
     EACH (const ReportMigration, migration, &report->migrations)
         if (string_equal(migration->path, path))
-            return report->gaps.count > 0;
+            return true;
     return false;
 }
 
@@ -68,7 +68,7 @@ static bool add_selector(const Desk *desk, const Report *report, const char *typ
     if (!selector_parse(arena, typed, &selector, desk->error))
         return false;
     StringList found = {0};
-    if (is_unchecked(report, decision->migration))
+    if (report->gaps.count && was_checked(report, decision->migration))
         PUSH(arena, &found, selector_text(arena, (Selector){.kind = KIND_COUNT}));
     /* Which differences there are depends on what `compare` is given. */
     bool matches = selector.kind == KIND_RESULTS_DIFFER
@@ -84,13 +84,6 @@ static bool add_selector(const Desk *desk, const Report *report, const char *typ
     PUSH(arena, &decision->selectors, selector);
     return matches || fail(desk->error, "`%s` has no finding `%s`%s", decision->migration, typed,
                            found.count ? nearest_hint(arena, typed, &found) : ", nor any other");
-}
-
-static bool was_checked(const Report *report, const char *path) {
-    EACH (const ReportMigration, migration, &report->migrations)
-        if (string_equal(migration->path, path))
-            return true;
-    return false;
 }
 
 /* It runs the check, so that only a finding that exists can be accepted. */

@@ -15,15 +15,15 @@ static const Option OPTIONS[] = {
 /* By its name, or by any path that leads to its file. */
 static bool read_promise(const Desk *desk, const char *typed, Promise *promise) {
     Arena *arena = desk->arena;
-    const char *name = path_is_yaml(typed) ? contract_name(arena, typed) : path_name(typed);
+    const char *name = path_is_yaml(typed) ? path_stem(arena, typed) : path_name(typed);
     const bool drafts_only = strstr(typed, "drafts/") != NULL;
     StringList paths = {0};
     StringList names = {0};
     if (!desk_promise_paths(desk, &paths))
         return false;
     EACH (const String, path, &paths) {
-        const char *own = contract_name(arena, *path);
-        const bool taken = strings_contain(&names, own);
+        const char *own = path_stem(arena, *path);
+        const bool taken = string_equal(own, name) && strings_contain(&names, own);
         PUSH(arena, &names, own);
         if (!string_equal(own, name) || (drafts_only && !path_within(DRAFTS, *path)))
             continue;
@@ -31,7 +31,9 @@ static bool read_promise(const Desk *desk, const char *typed, Promise *promise) 
             return fail_at(desk->error, *path, 0,
                            "a promise has this name already; rename the draft");
         TreeFile file;
-        return tree_read(desk->tree, arena, *path, &file, desk->error) && file.bytes &&
+        return tree_read(desk->tree, arena, *path, &file, desk->error) &&
+               (file.bytes ||
+                fail_at(desk->error, *path, 0, "this symbolic link leads to no file")) &&
                promise_parse(arena, &desk->contracts.families, &file, promise, desk->error);
     }
     return fail(desk->error, "no promise in `" CONTRACTS "/` or `" DRAFTS "/` is named `%s`%s",
@@ -178,15 +180,16 @@ static bool keep_proposal(const Desk *desk, const Promise *promise, PromiseAppro
     return true;
 }
 
-/* The draft goes last, so that an interruption loses nothing. */
+/* An approval without its promise does nothing, and the draft goes last. So an interruption loses
+ * nothing, and fails no check. */
 static bool record(const Desk *desk, const Promise *promise, PromiseApproval *approval) {
     Arena *arena = desk->arena;
     const bool draft = path_within(DRAFTS, promise->path) != NULL;
     const char *path = path_join(arena, CONTRACTS, path_name(promise->path));
     const Decision *retirement = contracts_retirement(&desk->contracts, promise);
     approval->stamp = desk_stamp(desk);
-    if ((draft && !desk_write(desk, path, promise->text)) ||
-        !desk_write(desk, approval->path, approval_text(arena, approval)) ||
+    if (!desk_write(desk, approval->path, approval_text(arena, approval)) ||
+        (draft && !desk_write(desk, path, promise->text)) ||
         (retirement && !desk_remove(desk, retirement->path)) ||
         (draft && !desk_remove(desk, promise->path)) ||
         !desk_remove(desk, proposal_path(arena, promise->name)))

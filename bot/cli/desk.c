@@ -66,30 +66,13 @@ Stamp desk_stamp(const Desk *desk) {
     return (Stamp){string_copy(desk->arena, names[first]), desk_time(desk->arena, time(NULL))};
 }
 
-/* A checked-out branch is untrusted, so a link in it must not lead a write elsewhere. */
-static const char *on_disk(const Desk *desk, const char *path) {
-    const char *root = repo_workdir(desk->repo);
-    if (!root) {
-        fail(desk->error, "a bare repository has no working tree to write `%s` in", path);
-        return NULL;
-    }
-    for (const char *folder = path; *(folder = path_folder(desk->arena, folder));) {
-        char target;
-        if (readlink(path_join(desk->arena, root, folder), &target, 1) >= 0) {
-            fail_at(desk->error, folder, 0, "this is a symbolic link; make it a folder");
-            return NULL;
-        }
-    }
-    return path_join(desk->arena, root, path);
-}
-
 bool desk_write(const Desk *desk, const char *path, const char *text) {
-    const char *place = on_disk(desk, path);
+    const char *place = repo_place(desk->repo, desk->arena, path, desk->error);
     return place && file_write(place, text, strlen(text), desk->error);
 }
 
 bool desk_remove(const Desk *desk, const char *path) {
-    const char *place = on_disk(desk, path);
+    const char *place = repo_place(desk->repo, desk->arena, path, desk->error);
     return place && (unlink(place) == 0 || errno == ENOENT ||
                      fail_at(desk->error, path, 0, "cannot remove it: %s", strerror(errno)));
 }
@@ -97,11 +80,11 @@ bool desk_remove(const Desk *desk, const char *path) {
 bool desk_promise_paths(const Desk *desk, StringList *paths) {
     static const String FOLDERS[] = {CONTRACTS, DRAFTS};
     for (size_t index = 0; index < COUNT_OF(FOLDERS); index++) {
-        StringList files = {0};
-        if (!tree_children(desk->tree, desk->arena, FOLDERS[index], &files, desk->error))
+        StringList files;
+        if (!tree_list(desk->tree, desk->arena, FOLDERS[index], 1, &files, desk->error))
             return false;
         EACH (const String, path, &files)
-            if (path_is_yaml(*path))
+            if (path_is_yaml(*path) && *path_name(*path) != '.')
                 PUSH(desk->arena, paths, *path);
     }
     return true;

@@ -100,7 +100,12 @@ static bool add_database(Init *init, const char *dir, Error *error) {
     bool declared = init->options.dirs.count > 0;
     Detection detection;
     History history;
+    const char *submodule = NULL;
     settings.dir = dir;
+    if (!tree_submodule(survey_tree(init->survey), init->arena, dir, &submodule, error))
+        return false;
+    if (submodule)
+        return fail(error, "`%s` lies in a submodule; run this there, with -C %s", dir, submodule);
     if (!history_detect(init->survey, &settings, declared, &detection, error))
         return false;
     if (!detection.runner)
@@ -164,12 +169,11 @@ static bool draft_settings(Init *init, bool report_only, Error *error) {
         return false;
     if (!folders.count)
         folders = history_candidates(init->arena, paths);
+    Lookup seen = {0};
     text_format(&init->settings, "format: %d\ndatabases:\n", SETTINGS_FORMAT);
     EACH (const String, folder, &folders) {
-        const char *dir = path_resolve(init->arena, "", *folder);
-        if (!dir)
-            return fail(error, "`%s` must be a path inside the repository, from its root", *folder);
-        if (!add_database(init, dir, error))
+        const char *dir = repo_folder(init->repo, init->arena, *folder, error);
+        if (!dir || (lookup_add(init->arena, &seen, dir, 0) && !add_database(init, dir, error)))
             return false;
     }
     if (!init->databases)
@@ -197,7 +201,9 @@ static bool read_settings(Init *init, Error *error) {
 }
 
 static bool create(const Init *init, const char *path, const char *text, Error *error) {
-    const char *place = path_join(init->arena, repo_workdir(init->repo), path);
+    const char *place = repo_place(init->repo, init->arena, path, error);
+    if (!place)
+        return false;
     bool exists = path_exists(place);
     if (!exists && !file_create(place, text, strlen(text), error))
         return false;
@@ -229,9 +235,8 @@ static bool set_up(Init *init, const Arguments *arguments, Error *error) {
         return fail(error, "a bare repository has no files to set up");
     init->asks = !argument_given(arguments, "yes") && isatty(STDIN_FILENO);
     bool has_settings = path_exists(path_join(init->arena, workdir, SETTINGS_FILE));
-    if (!open_trees(init, error) ||
-        !(has_settings ? read_settings(init, error)
-                       : draft_settings(init, argument_given(arguments, "report-only"), error)))
+    if (!open_trees(init, error) || !read_settings(init, error) ||
+        !(has_settings || draft_settings(init, argument_given(arguments, "report-only"), error)))
         return false;
     const char *workflow = init->runs_code ? "workflows/command.yml" : "workflows/check.yml";
     return create(init, SETTINGS_FILE, text_string(&init->settings), error) &&

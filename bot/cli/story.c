@@ -4,20 +4,22 @@ typedef struct {
     Desk *desk;
     Arena *arena;
     StoryList *stories;
-    CommitList commits; /* that changed contracts/ */
+    Lookup names; /* of the stories */
+    /* The commits that changed contracts/, then those of each folder of migrations in `logged`. */
+    CommitList commits;
+    Lookup logged;
+    Lookup last_changes; /* from a path to its commit */
     Report today;
 } Teller;
 
 /* Valid until the next new story. */
-static Story *story_named(const Teller *teller, const char *name, const char *state) {
-    EACH (Story, story, teller->stories)
-        if (string_equal(story->name, name))
-            return story;
-    PUSH(teller->arena, teller->stories, (Story){.name = name, .state = state});
-    return &teller->stories->items[teller->stories->count - 1];
+static Story *story_named(Teller *teller, const char *name, const char *state) {
+    if (lookup_add(teller->arena, &teller->names, name, teller->stories->count))
+        PUSH(teller->arena, teller->stories, (Story){.name = name, .state = state});
+    return &teller->stories->items[lookup_find(&teller->names, name)];
 }
 
-static Story *story_of(const Teller *teller, Selector selector) {
+static Story *story_of(Teller *teller, Selector selector) {
     return selector.kind == KIND_PROMISE_BROKEN
                ? story_named(teller, selector.subject, "removed")
                : story_named(teller, selector_text(teller->arena, selector), "built in");
@@ -25,13 +27,6 @@ static Story *story_of(const Teller *teller, Selector selector) {
 
 static void add_episode(const Teller *teller, Story *story, Episode episode) {
     PUSH(teller->arena, &story->episodes, episode);
-}
-
-static const Change *change_to(const Commit *commit, const char *path) {
-    EACH (const Change, change, &commit->changes)
-        if (string_equal(change->path, path))
-            return change;
-    return NULL;
 }
 
 /* `commit` may be NULL. */
@@ -50,21 +45,24 @@ static Episode episode_at(const Teller *teller, const char *kind, const char *pa
 }
 
 static const Commit *last_change(const Teller *teller, const char *path) {
-    const Commit *last = NULL;
-    EACH (const Commit, commit, &teller->commits)
-        if (change_to(commit, path))
-            last = commit;
-    return last;
+    const size_t position = lookup_find(&teller->last_changes, path);
+    return position == NONE ? NULL : &teller->commits.items[position];
 }
 
-static bool read_log(const Teller *teller, const char *path, CommitList *commits) {
-    Error unborn;
+/* Once for each folder, since it walks the whole history. */
+static bool read_log(Teller *teller, const char *folder) {
+    Arena *arena = teller->arena;
+    CommitList *commits = &teller->commits;
+    const size_t known = commits->count;
     bool complete = true;
-    const char *head = repo_resolve(teller->desk->repo, "HEAD", &unborn);
-    if (head && !repo_log(teller->desk->repo, teller->arena, head, path, commits, &complete,
-                          teller->desk->error))
+    if (!lookup_add(arena, &teller->logged, folder, 0))
+        return true;
+    if (!repo_log(teller->desk->repo, arena, NULL, folder, commits, &complete, teller->desk->error))
         return false;
-    if (!complete && commits == &teller->commits)
+    for (size_t i = commits->count; i-- > known;)
+        EACH (const Change, change, &commits->items[i].changes)
+            lookup_add(arena, &teller->last_changes, change->path, i);
+    if (!complete && teller->logged.count == 1)
         cli_warn("this clone is shallow, so earlier commits are left out");
     return true;
 }
@@ -78,8 +76,7 @@ static void add_proposal(const Teller *teller, Story *story, const Proposal *pro
 }
 
 /* Unless the story has it already. `commit` may be NULL. */
-static void add_approval(const Teller *teller, const PromiseApproval *approval,
-                         const Commit *commit) {
+static void add_approval(Teller *teller, const PromiseApproval *approval, const Commit *commit) {
     Story *story = story_named(teller, approval->name, "removed");
     const char *detail = string_format(teller->arena, "content %.8s%s", approval->digest,
                                        approval->approved ? ", corrected from its draft" : "");
@@ -93,26 +90,19 @@ static void add_approval(const Teller *teller, const PromiseApproval *approval,
                    approval->path, detail, NULL});
 }
 
-static bool has_story(const Teller *teller, const char *name) {
-    EACH (const Story, story, teller->stories)
-        if (string_equal(story->name, name))
-            return true;
-    return false;
-}
-
-static void tell_edits(const Teller *teller, const Commit *commit) {
+static void tell_edits(Teller *teller, const Commit *commit) {
     EACH (const Change, change, &commit->changes) {
-        const char *name = contract_name(teller->arena, change->path);
+        const char *name = path_stem(teller->arena, change->path);
         if (change->kind != CHANGE_ADDED && path_is_yaml(change->path) &&
             string_equal(path_folder(teller->arena, change->path), CONTRACTS) &&
-            has_story(teller, name))
+            lookup_has(&teller->names, name))
             add_episode(teller, story_named(teller, name, NULL),
                         episode_at(teller, change->kind == CHANGE_EDITED ? "edited" : "removed",
                                    change->path, commit));
     }
 }
 
-static bool tell_approvals(const Teller *teller, const Commit *commit) {
+static bool tell_approvals(Teller *teller, const Commit *commit) {
     Error *error = teller->desk->error;
     EACH (const Change, change, &commit->changes) {
         if (change->kind == CHANGE_REMOVED || !path_within(APPROVALS, change->path))
@@ -129,7 +119,7 @@ static bool tell_approvals(const Teller *teller, const Commit *commit) {
     return true;
 }
 
-static bool tell_promises(const Teller *teller) {
+static bool tell_promises(Teller *teller) {
     const Desk *desk = teller->desk;
     const Contracts *contracts = &desk->contracts;
     EACH (const Promise, promise, &contracts->promises) {
@@ -151,18 +141,18 @@ static bool tell_promises(const Teller *teller) {
     return true;
 }
 
-static bool tell_drafts(const Teller *teller) {
+static bool tell_drafts(Teller *teller) {
     const Desk *desk = teller->desk;
     StringList paths = {0};
     if (!desk_promise_paths(desk, &paths))
         return false;
     EACH (const String, path, &paths) {
-        const char *name = contract_name(teller->arena, *path);
+        const char *name = path_stem(teller->arena, *path);
         TreeFile draft, record;
         Promise promise;
         Proposal proposal;
         Error unreadable;
-        if (!path_within(DRAFTS, *path) || has_story(teller, name))
+        if (!path_within(DRAFTS, *path) || lookup_has(&teller->names, name))
             continue;
         if (!tree_read(desk->tree, teller->arena, *path, &draft, desk->error) ||
             !tree_read(desk->tree, teller->arena, proposal_path(teller->arena, name), &record,
@@ -201,7 +191,7 @@ static const char *outcome_today(const Teller *teller, const Regression *regress
 }
 
 /* Where the witness passes, the last change to its migration is the repair. */
-static bool tell_regression(const Teller *teller, const Regression *regression) {
+static bool tell_regression(Teller *teller, const Regression *regression) {
     Arena *arena = teller->arena;
     const MigrationFile *file =
         migration_find(&teller->desk->migrations, regression->migration, NULL);
@@ -214,11 +204,10 @@ static bool tell_regression(const Teller *teller, const Regression *regression) 
     PUSH(arena, &story->episodes, witness);
     if (!file || !string_equal(witness.today, "passes"))
         return true;
-    CommitList commits = {0};
     TreeFile committed = {0};
-    if (!read_log(teller, migration, &commits))
+    if (!read_log(teller, file->database))
         return false;
-    const Commit *last = commits.count ? &commits.items[commits.count - 1] : NULL;
+    const Commit *last = last_change(teller, migration);
     Tree *tree = last ? repo_tree(teller->desk->repo, last->id, teller->desk->error) : NULL;
     if (last && !(tree && tree_read(tree, arena, migration, &committed, teller->desk->error)))
         return false;
@@ -228,7 +217,7 @@ static bool tell_regression(const Teller *teller, const Regression *regression) 
     return true;
 }
 
-static void tell_decision(const Teller *teller, const Decision *decision) {
+static void tell_decision(Teller *teller, const Decision *decision) {
     Arena *arena = teller->arena;
     Episode episode = episode_at(teller, decision->retires ? "retired" : "accepted", decision->path,
                                  last_change(teller, decision->path));
@@ -258,8 +247,8 @@ static void tell_decision(const Teller *teller, const Decision *decision) {
 bool stories_tell(Desk *desk, StoryList *stories) {
     Teller teller = {.desk = desk, .arena = desk->arena, .stories = stories};
     const Contracts *contracts = &desk->contracts;
-    if (!desk_plan(desk) || !read_log(&teller, CONTRACTS, &teller.commits) ||
-        !tell_promises(&teller) || !tell_drafts(&teller) ||
+    if (!desk_plan(desk) || !read_log(&teller, CONTRACTS) || !tell_promises(&teller) ||
+        !tell_drafts(&teller) ||
         (contracts->regressions.count &&
          !check_run(desk->arena, &desk->options, &teller.today, desk->error)))
         return false;

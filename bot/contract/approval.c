@@ -113,7 +113,7 @@ bool approval_parse(Arena *arena, const TreeFile *file, PromiseApproval *approva
         "format promise digest migration_digest schema_digest follows by at proposal approved",
         "format digest by at", error);
     *approval = (PromiseApproval){
-        .name = contract_name(arena, file->path), .path = file->path, .text = file->bytes};
+        .name = path_stem(arena, file->path), .path = file->path, .text = file->bytes};
     return root && yaml_text(root, "digest", &approval->digest, error) &&
            yaml_text(root, "migration_digest", &approval->migration_digest, error) &&
            yaml_text(root, "schema_digest", &approval->schema_digest, error) &&

@@ -1,4 +1,5 @@
-#include "drill.h"
+/* The rules that are more than one query (docs/operations.md). */
+#include "private.h"
 
 static bool read_version(Arena *arena, const Yaml *node, Rule *rule, Error *error) {
     if (node->kind != YAML_MAP || !node->children.count)

@@ -1,5 +1,4 @@
 /* Families: reading a template, and filling it in. docs/promises.md has the notation. */
-#include "drill.h"
 #include "private.h"
 
 #include "sqlwitness/digest.h"
@@ -232,7 +231,7 @@ static bool check_placeholders(Arena *arena, const Family *family, const Yaml *r
 
 bool family_add(Arena *arena, FamilyList *families, const TreeFile *file, bool builtin,
                 Error *error) {
-    Family family = {.name = contract_name(arena, file->path),
+    Family family = {.name = path_stem(arena, file->path),
                      .path = builtin ? NULL : file->path,
                      .digest = builtin ? NULL : digest_text(arena, file->bytes)};
     const StringList reserved = words_of(arena, PROMISE_KEYS " " DRILL_KEYS);

@@ -1,39 +1,25 @@
 /* An operation as people write it: its forms, parameters, observations and comparison rules. */
-#include "drill.h"
+#include "private.h"
 
 #include <string.h>
 
 enum { MOST_LITERALS = 16, MOST_STEPS = 100 };
 
-static const char QUERY_VERBS[] = "SELECT WITH VALUES";
 static const char FORM_VERBS[] =
     "SELECT WITH VALUES INSERT REPLACE UPDATE DELETE BEGIN COMMIT END ROLLBACK SAVEPOINT RELEASE";
 
-static bool starts_with(const char *sql, const char *verbs) {
-    Scanner scanner = {.next = sql, .line = 1};
-    const Token verb = sql_scan(&scanner);
-    return token_in(&verb, verbs);
-}
-
-/* One query, or with NULL `verbs` one expression. Accepts a NULL node. */
-static bool read_piece(Arena *arena, const Yaml *node, const char *verbs, const char **sql,
-                       Error *error) {
-    const char *text = NULL;
-    if (!node || !yaml_text(node, NULL, &text, error))
-        return !node;
-    const SqlStatementList statements = sql_split(arena, text, 1);
-    if (statements.count != 1 || (verbs && !starts_with(statements.items[0].sql, verbs)))
-        return yaml_fail(node, error, "`%s` takes one %s", node->key,
-                         verbs ? "SELECT" : "SQL condition");
-    *sql = statements.items[0].sql;
-    return true;
+/* Accepts a NULL node. */
+static bool read_query(Arena *arena, const Yaml *node, const char **sql, Error *error) {
+    return statement_read(arena, node, sql, error) &&
+           (!node || statement_starts(*sql, QUERY_VERBS) ||
+            yaml_fail(node, error, "`%s` takes one SELECT", node->key));
 }
 
 static bool read_steps(Arena *arena, const Yaml *item, Form *form, Error *error) {
     const char *text = NULL;
     if (item->kind == YAML_MAP) {
         if (!yaml_check_keys(item, "reject", error) || !yaml_require(item, "reject", error) ||
-            !read_piece(arena, yaml_get(item, "reject"), QUERY_VERBS, &text, error))
+            !read_query(arena, yaml_get(item, "reject"), &text, error))
             return false;
         PUSH(arena, form, (FormStep){text, true});
         return true;
@@ -42,7 +28,7 @@ static bool read_steps(Arena *arena, const Yaml *item, Form *form, Error *error)
         return false;
     const SqlStatementList statements = sql_split(arena, text, 1);
     EACH (const SqlStatement, statement, &statements) {
-        if (!starts_with(statement->sql, FORM_VERBS))
+        if (!statement_starts(statement->sql, FORM_VERBS))
             return yaml_fail(item, error,
                              "an operation holds queries, writes and transactions, not `%.40s`",
                              statement->sql);
@@ -100,16 +86,6 @@ static bool collect_parameters(Arena *arena, const Yaml *node, const char *sql,
     return true;
 }
 
-/* A number where the text is just what SQL prints for one, so that 007 stays text. */
-static const char *literal_of(Arena *arena, const char *text) {
-    if (!text)
-        return "NULL";
-    const Value number = value_parse_number(text);
-    return number.type != VALUE_NULL && string_equal(value_literal(arena, number), text)
-               ? text
-               : sql_string(arena, text);
-}
-
 static bool read_source(Arena *arena, const Yaml *node, OperationParameter *parameter,
                         Error *error) {
     const char *dot = node->kind == YAML_TEXT ? strrchr(node->text, '.') : NULL;
@@ -122,10 +98,10 @@ static bool read_source(Arena *arena, const Yaml *node, OperationParameter *para
         return yaml_fail(node, error, "`%s` takes `table.column`, or a list of 1 to %d values",
                          node->key, MOST_LITERALS);
     EACH (const Yaml, item, &node->children) {
-        const char *text = NULL;
-        if (item->kind != YAML_EMPTY && !yaml_text(item, NULL, &text, error))
+        Value value;
+        if (!value_read(arena, item, &value, error))
             return false;
-        PUSH(arena, &parameter->literals, literal_of(arena, text));
+        PUSH(arena, &parameter->literals, value_literal(arena, value));
     }
     return true;
 }
@@ -157,10 +133,10 @@ static bool read_stored(Arena *arena, const Yaml *node, Operation *operation, Er
     if (paired && !(yaml_check_keys(node, "before after", error) &&
                     yaml_require(node, "before after", error)))
         return false;
-    return read_piece(arena, paired ? yaml_get(node, "before") : node, QUERY_VERBS,
-                      &operation->stored[FORM_OLD], error) &&
-           read_piece(arena, paired ? yaml_get(node, "after") : node, QUERY_VERBS,
-                      &operation->stored[FORM_NEW], error);
+    return read_query(arena, paired ? yaml_get(node, "before") : node, &operation->stored[FORM_OLD],
+                      error) &&
+           read_query(arena, paired ? yaml_get(node, "after") : node, &operation->stored[FORM_NEW],
+                      error);
 }
 
 static bool read_condition(Arena *arena, const Yaml *node, Tolerance *tolerance, Error *error) {
@@ -169,7 +145,7 @@ static bool read_condition(Arena *arena, const Yaml *node, Tolerance *tolerance,
         {"an integer", "typeof(value) = 'integer'"},
         {"a timestamp", "typeof(value) = 'integer' AND value > 0 OR julianday(value) IS NOT NULL"},
         {"not null", "value IS NOT NULL"}};
-    if (!read_piece(arena, node, NULL, &tolerance->still, error))
+    if (!statement_read(arena, node, &tolerance->still, error))
         return false;
     tolerance->condition = tolerance->still;
     for (size_t i = 0; i < COUNT_OF(PHRASES); i++)
@@ -217,7 +193,7 @@ bool operation_parse(Arena *arena, const Yaml *node, bool named, Operation *oper
         !read_forms(arena, node, operation, error) ||
         !yaml_bool(map, "ordered", &operation->ordered, error) ||
         !read_stored(arena, yaml_get(map, "stored"), operation, error) ||
-        !read_piece(arena, yaml_get(map, "expect"), NULL, &operation->expect, error) ||
+        !statement_read(arena, yaml_get(map, "expect"), &operation->expect, error) ||
         !read_parameters(arena, node, operation, error))
         return false;
     const YamlList rules = yaml_items(map, "ignore");

@@ -8,14 +8,37 @@
 #include <jansson.h>
 
 #define RULE_KEYS "same keeps never rejects"
+#define DRILL_KEYS "operation version resumable reversible lock"
+#define QUERY_VERBS "SELECT WITH VALUES"
+#define PROMISE_MARKS "promise assume"
 #define PROMISE_KEYS "format promise migration assume owners hints origin " RULE_KEYS
 
 /* Fails on a `format` other than this version's. It may be absent. */
 bool format_check(const Yaml *root, Error *error);
 const char *text_trimmed(Arena *arena, const char *text);
 
+/* Text that is one of `choices` (as for yaml_choice), or any text where those are NULL. */
+bool choice_read(const Yaml *map, const char *key, const char *choices, const char **text,
+                 Error *error);
+/* A list of GitHub logins, each without its "@". */
+bool logins_read(Arena *arena, const Yaml *map, const char *key, StringList *logins, Error *error);
+/* One statement, without the comments and semicolon around it. Accepts a NULL node. */
+bool statement_read(Arena *arena, const Yaml *node, const char **sql, Error *error);
+/* `verbs` are written as for token_in. */
+bool statement_starts(const char *sql, const char *verbs);
+/* Text, or NULL for an empty node. It is a number where it is just what SQL prints for one, so
+ * that 007 stays text. */
+bool value_read(Arena *arena, const Yaml *node, Value *value, Error *error);
+/* Whether it is some other tool's: it has none of `marks` nor a rule, not even nearly. */
+bool yaml_is_foreign(const TreeFile *file, const char *marks, const FamilyList *families);
+
 /* From the value of one of RULE_KEYS. */
 bool rule_parse(Arena *arena, const Yaml *node, Rule *rule, Error *error);
+/* From the value of one of DRILL_KEYS. The rule's kind is set already. */
+bool drill_parse(Arena *arena, const Yaml *node, Rule *rule, Error *error);
+/* One that is `named` belongs to a version, and has a single form. */
+bool operation_parse(Arena *arena, const Yaml *node, bool named, Operation *operation,
+                     Error *error);
 bool rule_kind_parse(const char *name, RuleKind *kind);
 
 bool family_add(Arena *arena, FamilyList *families, const TreeFile *file, bool builtin,
@@ -23,8 +46,13 @@ bool family_add(Arena *arena, FamilyList *families, const TreeFile *file, bool b
 bool family_compile(Arena *arena, const Family *family, const Yaml *arguments, Promise *promise,
                     Error *error);
 
+/* With commas between, or NULL for an empty list. */
+const char *setting_list_text(Arena *arena, const StringList *list);
+
 bool decision_parse(Arena *arena, const TreeFile *file, Decision *decision, Error *error);
 
+/* libyaml reads UTF-16 too, but a digest of it would end at the first NUL. */
+const Yaml *contract_yaml(Arena *arena, const TreeFile *file, Error *error);
 /* Records are JSON, which is YAML: they are read like the files that people write, so that their
  * errors name lines too. */
 const Yaml *record_parse(Arena *arena, const TreeFile *file, const char *known,

@@ -1,11 +1,9 @@
 /* A promise's file: one sentence and one rule, with its assumptions, hints and owners. */
-#include "drill.h"
 #include "private.h"
 
 #include "sqlwitness/digest.h"
 #include "sqlwitness/nearest.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const char *const RULE_NAMES[] = {
@@ -26,28 +24,11 @@ bool rule_kind_parse(const char *name, RuleKind *kind) {
     return false;
 }
 
-/* One statement, without the comments and semicolon around it. */
-static bool read_sql(Arena *arena, const Yaml *node, const char **sql, Error *error) {
-    const char *text = NULL;
-    if (!node)
-        return true;
-    if (!yaml_text(node, NULL, &text, error))
-        return false;
-    const SqlStatementList statements = sql_split(arena, text, 1);
-    if (statements.count != 1)
-        return yaml_fail(node, error, "`%s` takes one piece of SQL, found %zu", node->key,
-                         statements.count);
-    *sql = statements.items[0].sql;
-    return true;
-}
-
 static bool check_verb(const Yaml *node, const char *sql, RuleKind kind, Error *error) {
-    Scanner scanner = {.next = sql, .line = 1};
-    const Token verb = sql_scan(&scanner);
     if (kind == RULE_REJECTS)
-        return token_in(&verb, "INSERT UPDATE DELETE REPLACE WITH") ||
+        return statement_starts(sql, "INSERT UPDATE DELETE REPLACE WITH") ||
                yaml_fail(node, error, "`rejects` takes an INSERT, UPDATE or DELETE");
-    return token_in(&verb, "SELECT WITH VALUES") ||
+    return statement_starts(sql, QUERY_VERBS) ||
            yaml_fail(node, error, "`%s` takes a SELECT", node->key);
 }
 
@@ -64,10 +45,10 @@ bool rule_parse(Arena *arena, const Yaml *node, Rule *rule, Error *error) {
         first = yaml_get(node, "before");
         last = yaml_get(node, "after") ? yaml_get(node, "after") : first;
     }
-    if (compares && !(read_sql(arena, first, &rule->before, error) &&
+    if (compares && !(statement_read(arena, first, &rule->before, error) &&
                       check_verb(first, rule->before, rule->kind, error)))
         return false;
-    return read_sql(arena, last, &rule->after, error) &&
+    return statement_read(arena, last, &rule->after, error) &&
            check_verb(last, rule->after, rule->kind, error);
 }
 
@@ -147,24 +128,13 @@ static bool read_assumptions(Arena *arena, const Yaml *root, Rule *rule, Error *
         if (!yaml_check_keys(item, "table where", error) ||
             !yaml_require(item, "table where", error) ||
             !yaml_text(item, "table", &assumption.table, error) ||
-            !read_sql(arena, yaml_get(item, "where"), &assumption.where, error))
+            !statement_read(arena, yaml_get(item, "where"), &assumption.where, error))
             return false;
         if (!balanced(arena, assumption.where))
             return yaml_fail(yaml_get(item, "where"), error, "its parentheses don't match");
         PUSH(arena, &rule->assumptions, assumption);
     }
     return true;
-}
-
-/* A number where the text is just what SQL prints for one, so that 007 stays text. */
-static Value hint_value(Arena *arena, const char *text) {
-    if (!text)
-        return (Value){0};
-    const Value numbers[] = {value_integer(strtoll(text, NULL, 0)), value_real(strtod(text, NULL))};
-    for (size_t index = 0; index < COUNT_OF(numbers); index++)
-        if (string_equal(value_literal(arena, numbers[index]), text))
-            return numbers[index];
-    return value_text(text);
 }
 
 static bool read_hints(Arena *arena, const Yaml *root, Promise *promise, Error *error) {
@@ -178,21 +148,11 @@ static bool read_hints(Arena *arena, const Yaml *root, Promise *promise, Error *
             return false;
         const YamlList values = yaml_items(item, "values");
         EACH (const Yaml, value, &values) {
-            const char *text = NULL;
-            if (value->kind != YAML_EMPTY && !yaml_text(value, NULL, &text, error))
+            if (!value_read(arena, value, &hint.value, error))
                 return false;
-            hint.value = hint_value(arena, text);
             PUSH(arena, &promise->hints, hint);
         }
     }
-    return true;
-}
-
-static bool read_owners(Arena *arena, const Yaml *root, StringList *owners, Error *error) {
-    if (!yaml_texts(arena, root, "owners", owners, error))
-        return false;
-    EACH (String, owner, owners)
-        *owner += **owner == '@';
     return true;
 }
 
@@ -208,12 +168,10 @@ static bool check_keys(Arena *arena, const FamilyList *families, const Yaml *roo
 
 bool promise_parse(Arena *arena, const FamilyList *families, const TreeFile *file, Promise *promise,
                    Error *error) {
-    const Yaml *root = yaml_parse(arena, file->path, file->bytes, file->size, error);
+    const Yaml *root = contract_yaml(arena, file, error);
     if (!root || !check_keys(arena, families, root, error))
         return false;
-    if (strlen(file->bytes) != file->size)
-        return fail_at(error, file->path, 1, "this is UTF-16; save the file as UTF-8 text");
-    *promise = (Promise){.name = contract_name(arena, file->path),
+    *promise = (Promise){.name = path_stem(arena, file->path),
                          .path = file->path,
                          .text = file->bytes,
                          .digest = digest_text(arena, file->bytes)};
@@ -222,7 +180,7 @@ bool promise_parse(Arena *arena, const FamilyList *families, const TreeFile *fil
         !read_rule(arena, families, root, promise, error) ||
         !read_assumptions(arena, root, &promise->rule, error) ||
         !read_hints(arena, root, promise, error) ||
-        !read_owners(arena, root, &promise->owners, error))
+        !logins_read(arena, root, "owners", &promise->owners, error))
         return false;
 
     if (promise->sentence) {

@@ -9,14 +9,11 @@
 #include <string.h>
 
 const char *contract_name(Arena *arena, const char *path) {
-    const char *name = path_name(path);
-    const char *dot = strrchr(name, '.');
-    return dot && dot > name ? string_slice(arena, name, (size_t)(dot - name)) : name;
+    return path_stem(arena, path);
 }
 
 bool path_is_yaml(const char *path) {
-    const char *extension = strrchr(path_name(path), '.');
-    return name_equal(extension, ".yml") || name_equal(extension, ".yaml");
+    return path_has_extension(path, ".yml") || path_has_extension(path, ".yaml");
 }
 
 const char *file_slug(Arena *arena, const char *text) {
@@ -40,7 +37,7 @@ const char *record_path(Arena *arena, const char *folder, const char *migration_
                         const char *migration_name, const char *topic, const char *extension) {
     const char *slash = strchr(migration_name, '/');
     const char *stem = slash ? string_slice(arena, migration_name, (size_t)(slash - migration_name))
-                             : contract_name(arena, migration_name);
+                             : path_stem(arena, migration_name);
     return string_format(
         arena, "%s/%s-%s-%.6s.%s", folder, file_slug(arena, stem), file_slug(arena, topic),
         digest_text(arena, string_format(arena, "%s\n%s", migration_path, topic)), extension);
@@ -65,9 +62,15 @@ bool format_check(const Yaml *root, Error *error) {
                      (int)format, CONTRACT_FORMAT);
 }
 
+const Yaml *contract_yaml(Arena *arena, const TreeFile *file, Error *error) {
+    return text_check(file->path, file->bytes, file->size, error)
+               ? yaml_parse(arena, file->path, file->bytes, file->size, error)
+               : NULL;
+}
+
 const Yaml *record_parse(Arena *arena, const TreeFile *file, const char *known,
                          const char *required, Error *error) {
-    const Yaml *root = yaml_parse(arena, file->path, file->bytes, file->size, error);
+    const Yaml *root = contract_yaml(arena, file, error);
     const bool ok = root && format_check(root, error) && yaml_check_keys(root, known, error) &&
                     yaml_require(root, required, error);
     return ok ? root : NULL;
@@ -99,7 +102,7 @@ void record_set_list(json_t *record, const char *key, const StringList *texts) {
 
 const char *record_text(Arena *arena, json_t *record) {
     char *dump = json_dumps(record, JSON_INDENT(2));
-    const char *text = string_format(arena, "%s\n", dump ? dump : "");
+    const char *text = string_format(arena, "%s\n", yaml_escape_json(arena, dump ? dump : ""));
     free(dump);
     json_decref(record);
     return text;

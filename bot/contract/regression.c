@@ -1,6 +1,8 @@
 /* A regression's file: the witness as SQL, below a header of YAML in comments. */
 #include "private.h"
 
+#include "sqlwitness/sql_text.h"
+
 #include <string.h>
 
 static void add_field(Text *header, const char *key, const char *value) {
@@ -37,18 +39,18 @@ Regression regression_make(Arena *arena, const Finding *finding, const char *mig
     return (Regression){
         .path = path,
         .text = text_string(&text),
-        .input = {contract_name(arena, path), sql, finding->kind, finding->subject},
+        .input = {path_stem(arena, path), sql, finding->kind, finding->subject},
         .migration = finding->migration,
         .deploy = *deploy,
     };
 }
 
 bool regression_parse(Arena *arena, const TreeFile *file, Regression *regression, Error *error) {
-    if (strlen(file->bytes) != file->size)
-        return fail_at(error, file->path, 1, "it holds a NUL byte; save the file as UTF-8 text");
+    const char *rest = sql_file_checked(arena, file, error);
+    if (!rest)
+        return false;
     Text header = {.arena = arena};
-    const char *rest = text_without_mark(file->bytes);
-    for (; *rest == '\r' || *rest == '\n'; rest++)
+    for (; *rest == '\n'; rest++)
         text_add_char(&header, *rest);
     while (string_starts(rest, "--")) {
         rest += rest[2] == ' ' ? 3 : 2;
@@ -62,7 +64,7 @@ bool regression_parse(Arena *arena, const TreeFile *file, Regression *regression
     *regression = (Regression){
         .path = file->path,
         .text = file->bytes,
-        .input = {.name = contract_name(arena, file->path), .sql = text_trimmed(arena, rest)}};
+        .input = {.name = path_stem(arena, file->path), .sql = text_trimmed(arena, rest)}};
     const char *kind = NULL;
     if (!root || !yaml_text(root, "kind", &kind, error) ||
         !yaml_text(root, "subject", &regression->input.subject, error) ||

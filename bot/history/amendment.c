@@ -1,8 +1,6 @@
 /* What the head does to merged migrations, and what their runner makes of it. */
 #include "private.h"
 
-#include <string.h>
-
 static bool same_record(const Runner *runner, const Migration *left, const Migration *right) {
     if (runner->by_version && left->version && right->version)
         return version_compare(runner, left->version, right->version) == 0;
@@ -24,15 +22,29 @@ typedef struct {
     const History *base, *head;
     size_t *partner; /* for each of the head's, the base's migration that it is; or NONE */
     bool *kept;      /* for each of the base's */
+    /* Of each migration, made when first needed. */
+    String *base_essences, *head_essences;
+    const Migration *newest; /* the merged one that a runner would compare a new one with */
+    bool versions_repeat;    /* among merged files, which shows that the real runner doesn't mind */
     HistoryDiff diff;
 } Matching;
 
 typedef enum { MATCH_NAME, MATCH_RECORD, MATCH_SQL } MatchRule;
 
-static bool matches(const Matching *matching, MatchRule rule, const Migration *old,
-                    const Migration *new) {
+static const char *essence_at(Arena *arena, const History *history, String *known,
+                              size_t position) {
+    if (!known[position])
+        known[position] = migration_essence(arena, &history->migrations.items[position]);
+    return known[position];
+}
+
+static bool matches(const Matching *matching, MatchRule rule, size_t in_base, size_t in_head) {
+    const Migration *old = &matching->base->migrations.items[in_base];
+    const Migration *new = &matching->head->migrations.items[in_head];
     if (rule == MATCH_SQL)
-        return migrations_equivalent(matching->arena, old, new);
+        return string_equal(
+            essence_at(matching->arena, matching->base, matching->base_essences, in_base),
+            essence_at(matching->arena, matching->head, matching->head_essences, in_head));
     return (rule == MATCH_RECORD || string_equal(old->name, new->name)) &&
            same_record(matching->head->runner, old, new);
 }
@@ -47,8 +59,7 @@ static void match(Matching *matching, MatchRule rule) {
     for (size_t old = 0; old < base->count; old++)
         for (size_t step = 0; step < head->count && !matching->kept[old]; step++) {
             size_t new = (old + step) % head->count;
-            if (matching->partner[new] == NONE &&
-                matches(matching, rule, &base->items[old], &head->items[new])) {
+            if (matching->partner[new] == NONE && matches(matching, rule, old, new)) {
                 matching->partner[new] = old;
                 matching->kept[old] = true;
             }
@@ -56,14 +67,26 @@ static void match(Matching *matching, MatchRule rule) {
 }
 
 static Matching matching_start(Arena *arena, const History *base, const History *head) {
-    Matching matching = {arena,
-                         base,
-                         head,
-                         NEW_ARRAY(arena, size_t, head->migrations.count),
-                         NEW_ARRAY(arena, bool, base->migrations.count),
-                         {{0}, {0}}};
+    const MigrationList *merged = &base->migrations;
+    Matching matching = {.arena = arena,
+                         .base = base,
+                         .head = head,
+                         .partner = NEW_ARRAY(arena, size_t, head->migrations.count),
+                         .kept = NEW_ARRAY(arena, bool, merged->count),
+                         .base_essences = NEW_ARRAY(arena, String, merged->count),
+                         .head_essences = NEW_ARRAY(arena, String, head->migrations.count)};
     for (size_t i = 0; i < head->migrations.count; i++)
         matching.partner[i] = NONE;
+    EACH (const Migration, old, merged) {
+        if (!old->version)
+            continue;
+        if (!matching.newest ||
+            version_compare(head->runner, old->version, matching.newest->version) >= 0)
+            matching.newest = old;
+        matching.versions_repeat |=
+            old > merged->items &&
+            version_compare(head->runner, old[-1].version, old->version) == 0;
+    }
     return matching;
 }
 
@@ -91,45 +114,39 @@ static void classify_merged(Matching *matching, size_t position) {
     }
 }
 
-/* The merged migration that a runner would compare a new one with: its newest. */
-static const Migration *newest_merged(const Matching *matching) {
+/* The merged or earlier file with a new one's version, where the runner minds. Files of one
+ * version are neighbours. */
+static const Migration *find_clash(const Matching *matching, size_t position) {
     const Runner *runner = matching->head->runner;
-    const Migration *newest = NULL;
-    EACH (const Migration, old, &matching->base->migrations)
-        if (old->version &&
-            (!newest || version_compare(runner, old->version, newest->version) >= 0))
-            newest = old;
-    return newest;
-}
-
-/* Merged files that share a version show that the real runner does not mind. */
-static bool versions_repeat(const Matching *matching) {
-    const MigrationList *base = &matching->base->migrations;
-    for (size_t i = 1; i < base->count; i++)
-        if (base->items[i].version &&
-            version_compare(matching->head->runner, base->items[i - 1].version,
-                            base->items[i].version) == 0)
-            return true;
-    return false;
+    const MigrationList *head = &matching->head->migrations;
+    const char *version = head->items[position].version;
+    if (!version || runner->order == ORDER_JOURNAL ||
+        !(runner->by_version || runner->edited == REACTION_REFUSES))
+        return NULL;
+    size_t first = position;
+    while (first > 0 && version_compare(runner, version, head->items[first - 1].version) == 0)
+        first--;
+    for (size_t i = first;
+         i < head->count && version_compare(runner, version, head->items[i].version) == 0; i++)
+        if (i < position || matching->partner[i] != NONE)
+            return &head->items[i];
+    return NULL;
 }
 
 static void classify_new(Matching *matching, size_t position) {
     const Runner *runner = matching->head->runner;
     const MigrationList *head = &matching->head->migrations;
     const Migration *new = &head->items[position];
-    const Migration *newest = newest_merged(matching);
+    const Migration *newest = matching->newest;
     PUSH(matching->arena, &matching->diff.pending, position);
     if (pattern_matches(runner->repeatable, new->name))
         return;
-    for (size_t i = 0; i < head->count && runner->order != ORDER_JOURNAL; i++)
-        if (i != position && (i < position || matching->partner[i] != NONE) && new->version &&
-            (runner->by_version || runner->edited == REACTION_REFUSES) &&
-            version_compare(runner, new->version, head->items[i].version) == 0) {
-            if (!versions_repeat(matching))
-                add(matching,
-                    (Amendment){AMENDMENT_CLASHING, new, &head->items[i], REACTION_REFUSES, false});
-            return;
-        }
+    const Migration *twin = find_clash(matching, position);
+    if (twin) {
+        if (!matching->versions_repeat)
+            add(matching, (Amendment){AMENDMENT_CLASHING, new, twin, REACTION_REFUSES, false});
+        return;
+    }
     int order = newest ? version_compare(runner, new->version, newest->version) : 1;
     if (runner->late != REACTION_IGNORES && !pattern_matches(runner->any_order, new->name) &&
         order <= 0) {
@@ -175,95 +192,4 @@ HistoryDiff history_diff_converted(Arena *arena, const History *base, const Hist
             PUSH(arena, &matching.diff.pending, i);
     add_removed(&matching);
     return matching.diff;
-}
-
-static const char *subject_of(Arena *arena, const Migration *migration) {
-    char *subject = string_copy(arena, migration->name);
-    for (char *space = subject; (space = strpbrk(space, " \t\n"));)
-        *space = '_';
-    return subject;
-}
-
-static void describe(Arena *arena, const char *runner, const Amendment *amendment,
-                     Finding *finding) {
-    const char *other = amendment->other->name;
-    bool refuses = amendment->reaction == REACTION_REFUSES;
-    switch (amendment->kind) {
-    case AMENDMENT_EDITED:
-        finding->headline = "was edited after it was merged";
-        finding->cause = string_format(
-            arena,
-            refuses ? "Its checksum changes, so %s refuses every database that ran it."
-                    : "A database that ran it never sees the edit, because %s runs it once.",
-            runner);
-        finding->hint = "Restore the file, and make the change in a new migration.";
-        break;
-    case AMENDMENT_REMOVED:
-        finding->headline = "was removed after it was merged";
-        finding->cause =
-            refuses ? string_format(
-                          arena, "Once it is gone, %s refuses every database that ran it.", runner)
-                    : "A database that ran it keeps its effects.";
-        finding->hint = "Restore the file, and undo its effects in a new migration.";
-        break;
-    case AMENDMENT_RENAMED:
-        finding->headline = "was renamed or renumbered after it was merged";
-        finding->cause =
-            string_format(arena,
-                          refuses ? "Databases recorded it as `%s`, so %s refuses them."
-                                  : "Databases recorded it as `%s`, so %s runs it on them again.",
-                          other, runner);
-        finding->hint = "Give it back its name and its number.";
-        break;
-    case AMENDMENT_UNDERCUT:
-        finding->headline = amendment->reaction == REACTION_SKIPS
-                                ? "never runs on an upgraded database"
-                                : "sorts before a merged migration";
-        finding->cause = string_format(
-            arena,
-            refuses ? "It is older than `%s`, so %s refuses every database that ran that one."
-            : amendment->reaction == REACTION_SKIPS
-                ? "It is older than `%s`, so %s silently skips it wherever that one ran."
-                : "A new database runs it before `%s`, and %s runs it afterwards on an upgraded "
-                  "one.",
-            other, runner);
-        finding->hint = "Generate it again, or renumber it, so that it comes last.";
-        break;
-    case AMENDMENT_CLASHING:
-        finding->headline = "has the version of another migration";
-        finding->cause = string_format(
-            arena, "It has the version of `%s`, and %s takes only one of them.", other, runner);
-        finding->hint = "Renumber it, so that it comes last.";
-        break;
-    }
-}
-
-bool amendment_finding(Arena *arena, const History *history, const Amendment *amendment,
-                       const char *difference, Finding *finding) {
-    *finding = (Finding){
-        .kind = KIND_HISTORY_CHANGED,
-        .subject = subject_of(arena, amendment->migration),
-        .migration = amendment->migration->path,
-        .promise = "Merged migrations stay as they are, and new ones come after them.",
-        .witness = {.sql = ""},
-    };
-    describe(arena, history->runner->title, amendment, finding);
-    if (amendment->reaction != REACTION_IGNORES || amendment->kind == AMENDMENT_RENAMED)
-        return true;
-    if (!difference || amendment->same_sql)
-        return false;
-    finding->cause = string_format(arena, "%s %s", finding->cause, difference);
-    return true;
-}
-
-Notice amendment_notice(Arena *arena, const Amendment *amendment) {
-    Finding words = {0};
-    describe(arena, "", amendment, &words);
-    return (Notice){
-        "history-amended", subject_of(arena, amendment->migration), amendment->migration->path, 0,
-        string_format(arena,
-                      amendment->same_sql
-                          ? "It %s, and still runs the same statements."
-                          : "It %s. No difference was found between new and upgraded databases.",
-                      words.headline)};
 }

@@ -79,7 +79,6 @@ const char *command_scratch(Error *error) {
 static _Noreturn void become_command(const Tool *tool, const char *output) {
     int sink = open(output, O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
     int source = open("/dev/null", O_RDONLY);
-
     if (setpgid(0, 0) == 0 && sink >= 0 && source >= 0 && dup2(source, STDIN_FILENO) >= 0 &&
         dup2(sink, STDOUT_FILENO) >= 0 && dup2(sink, STDERR_FILENO) >= 0 && chdir(tool->files) == 0)
         execle("/bin/sh", "sh", "-c", tool->executor.command, (char *)NULL,

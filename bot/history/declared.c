@@ -30,9 +30,10 @@ bool history_declared_schema(Arena *arena, const History *history, Tree *tree, c
     Text rest = {.arena = arena};
     StringList files = {0};
     StringList paths = {0};
+    size_t size = 0;
     *sql = NULL;
     root = root ? root : dir;
-    if (!tree_list(tree, arena, root, &files, error))
+    if (!tree_list(tree, arena, root, ANY_DEPTH, &files, error))
         return false;
     EACH (const String, path, &files)
         if (pattern_matches(runner->schema_files, path_within(root, *path)))
@@ -41,11 +42,10 @@ bool history_declared_schema(Arena *arena, const History *history, Tree *tree, c
         return false;
     EACH (const String, path, &paths) {
         TreeFile file;
-
         if (!tree_read(tree, arena, *path, &file, error))
             return false;
         const char *text = file.bytes ? sql_file_text(arena, &file, error) : "";
-        if (!text)
+        if (!text || !history_size_add(&size, file.size, *path, error))
             return false;
         add_declarations(arena, string_copy(arena, text), &tables, &rest);
     }

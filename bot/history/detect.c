@@ -1,7 +1,6 @@
-/* Finds the folders that hold SQLite migrations, and the runner and driver of each. */
+/* Whether a folder holds SQLite migrations, and under which runner and driver. */
 #include "private.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,50 +13,6 @@ static const char NOT_SHIPPED[] =
     "e2e|stubs?|mocks?|examples?|samples?|docs?|seeds?|seeders?|queries|archived?)(/|$)";
 static const char A_TEST[] = "[._-](test|spec)\\.";
 static const char VERSIONED[] = "^v?[0-9]";
-
-static bool is_sql(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && (name_equal(dot, ".sql") || name_equal(dot, ".sqm"));
-}
-
-static bool may_be_code_migration(const char *path) {
-    const char *name = path_name(path);
-    bool numbered = isdigit((unsigned char)name[*name == 'V' || *name == 'U']);
-    /* Alembic names its files by a hash. */
-    return (numbered || strstr(path, "versions/")) &&
-           pattern_matches("\\.([cm]?[jt]s|py|go|rs|java|kt)$", name);
-}
-
-static int by_bytes(const void *left, const void *right) {
-    return strcmp(*(const String *)left, *(const String *)right);
-}
-
-static const char *candidate_of(Arena *arena, const char *path) {
-    if (string_ends(path, "/meta/_journal.json"))
-        return path_folder(arena, path_folder(arena, path));
-    if (!is_sql(path))
-        return may_be_code_migration(path) ? path_folder(arena, path) : NULL;
-    const char *folder = path_folder(arena, path);
-    bool nested = pattern_matches("^(migration|up|down)\\.sql$", path_name(path)) ||
-                  pattern_matches("^(v?[0-9]+[._-]|[0-9]+$)", path_name(folder));
-    return nested ? path_folder(arena, folder) : folder;
-}
-
-StringList history_candidates(Arena *arena, const StringList *paths) {
-    StringList found = {0};
-    EACH (const String, path, paths) {
-        const char *folder = candidate_of(arena, *path);
-        if (folder)
-            PUSH(arena, &found, folder);
-    }
-    if (found.count)
-        qsort((void *)found.items, found.count, sizeof(String), by_bytes);
-    StringList folders = {0};
-    EACH (const String, folder, &found)
-        if (folder == found.items || !string_equal(*folder, folder[-1]))
-            PUSH(arena, &folders, *folder);
-    return folders;
-}
 
 typedef struct {
     Survey *survey;
@@ -76,23 +31,17 @@ static bool folder_open(Survey *survey, const char *dir, Folder *folder, Error *
         if (!*above)
             break;
     }
-    StringList all;
-    if (!survey_folder(survey, dir, true, &all, error))
+    if (!survey_history_files(survey, dir, &folder->names, error))
         return false;
     StringList paths = {0};
-    EACH (const String, name, &all) {
-        const char *slash = strchr(*name, '/');
-        if (slash && strchr(slash + 1, '/'))
-            continue;
-        PUSH(arena, &folder->names, *name);
-        if (is_sql(*name) && paths.count < SAMPLE_SIZE &&
-            (!slash || pattern_matches(VERSIONED, *name)))
+    EACH (const String, name, &folder->names)
+        if (path_is_sql(*name) && paths.count < SAMPLE_SIZE &&
+            (!strchr(*name, '/') || pattern_matches(VERSIONED, *name)))
             PUSH(arena, &paths, path_join(arena, dir, *name));
-    }
     bool has_sql = paths.count > 0;
     EACH (const String, name, &folder->names)
         if (!has_sql && paths.count < CODE_SAMPLE && **name != '_' &&
-            may_be_code_migration(path_join(arena, dir, *name)))
+            path_may_be_code_migration(path_join(arena, dir, *name)))
             PUSH(arena, &paths, path_join(arena, dir, *name));
     if (!tree_prefetch(survey_tree(survey), &paths, error))
         return false;
@@ -136,11 +85,11 @@ static bool source_holds(const Folder *folder, const Yaml *source, bool *holds, 
     *holds = false;
     EACH (const String, root, &folder->folders) {
         StringList names;
-        if (!survey_folder(folder->survey, *root, false, &names, error))
+        if (!survey_folder(folder->survey, *root, 1, &names, error))
             return false;
         if (!first_match(config_text(source, "under"), &names))
             continue;
-        if (!survey_folder(folder->survey, *root, true, &names, error))
+        if (!survey_folder(folder->survey, *root, ANY_DEPTH, &names, error))
             return false;
         StringList likely = {0};
         EACH (const String, name, &names)
@@ -163,7 +112,7 @@ static bool rule_holds(const Folder *folder, const Yaml *rule, size_t level, boo
     StringList above = {0};
     *holds = (manifest != NULL) == (level > 0);
     if (*holds && manifest &&
-        !(survey_folder(folder->survey, folder->folders.items[level - 1], false, &above, error) &&
+        !(survey_folder(folder->survey, folder->folders.items[level - 1], 1, &above, error) &&
           file_holds(folder, folder->folders.items[level - 1], &above, manifest,
                      config_text(rule, "contains"), holds, error)))
         return false;
@@ -259,11 +208,29 @@ static bool is_foreign(const Folder *folder, const char *runner, bool *foreign, 
     return true;
 }
 
+static bool has_numbered_sql(const Folder *folder) {
+    return first_match(config_text(profile_yaml(folder->arena, "plain"), "files"), &folder->names);
+}
+
 static bool has_plain_migrations(const Folder *folder) {
-    return first_match(config_text(profile_yaml(folder->arena, "plain"), "files"),
-                       &folder->names) &&
-           (name_contains(folder->dir, "migrat") ||
-            first_match("(CREATE|ALTER)[[:space:]]+TABLE", &folder->sample));
+    if (has_numbered_sql(folder))
+        return name_contains(folder->dir, "migrat") ||
+               first_match("(CREATE|ALTER)[[:space:]]+TABLE", &folder->sample);
+    /* None of these can be run, which the check then says. */
+    if (pattern_matches("^migrations$", path_name(folder->dir)))
+        EACH (const String, name, &folder->names)
+            if (!strchr(*name, '/') && path_is_meant_as_sql(*name) && !name_is_of_a_schema(*name))
+                return true;
+    return false;
+}
+
+/* Numbered files whose text can't say whether they are migrations. */
+static const char *why_unread(const Folder *folder) {
+    Error cause;
+    EACH (const String, sql, &folder->sample)
+        if (!text_check(folder->dir, *sql, strlen(*sql), &cause) && has_numbered_sql(folder))
+            return "its files are saved as UTF-16 or stored in Git LFS";
+    return NULL;
 }
 
 static bool choose_driver(const Folder *folder, const DatabaseSettings *given, Detection *detection,
@@ -297,8 +264,10 @@ bool history_detect(Survey *survey, const DatabaseSettings *given, bool declared
         if (!choose(&folder, &profiles, &shown, error))
             return false;
     }
-    if (!declared && !shown && !has_plain_migrations(&folder))
+    if (!declared && !shown && !has_plain_migrations(&folder)) {
+        detection->left_out = why_unread(&folder);
         return true;
+    }
     if (!declared && !is_foreign(&folder, shown ? shown : "plain", &foreign, error))
         return false;
     if (foreign) {

@@ -2,23 +2,21 @@
 #include "private.h"
 
 #include "sqlwitness/down.h"
-#include "sqlwitness/files.h"
 
 #include <string.h>
 
-enum { DOWN_LIMIT = 32 * MEBIBYTE };
-
 static StringList down_paths(Arena *arena, const char *path) {
     static const char *const ENDINGS[][2] = {
-        {".up.sql", ".down.sql"}, {"_up.sql", "_down.sql"},        {"-up.sql", "-down.sql"},
-        {"/up.sql", "/down.sql"}, {"/migration.sql", "/down.sql"}, {".sql", ".down.sql"},
-        {".sql", ".rollback.sql"}};
+        {".up", ".down"},        {"_up", "_down"}, {"-up", "-down"}, {"/up", "/down"},
+        {"/migration", "/down"}, {"", ".down"},    {"", ".rollback"}};
+    const char *extension = path_extension(path);
+    const char *stem = string_slice(arena, path, (size_t)(extension - path));
     StringList paths = {0};
     for (size_t i = 0; i < COUNT_OF(ENDINGS); i++)
-        if (string_ends(path, ENDINGS[i][0]))
+        if (string_ends(stem, ENDINGS[i][0]))
             PUSH(arena, &paths,
-                 string_format(arena, "%.*s%s", (int)(strlen(path) - strlen(ENDINGS[i][0])), path,
-                               ENDINGS[i][1]));
+                 string_format(arena, "%.*s%s%s", (int)(strlen(stem) - strlen(ENDINGS[i][0])), stem,
+                               ENDINGS[i][1], extension));
     const char *name = path_name(path);
     if (*name == 'V' && strstr(name, "__"))
         PUSH(arena, &paths, string_format(arena, "%.*sU%s", (int)(name - path), path, name + 1));
@@ -28,13 +26,13 @@ static StringList down_paths(Arena *arena, const char *path) {
 static TreeFile read_down_file(Arena *arena, const History *history, Tree *tree, const char *up) {
     const StringList paths = down_paths(arena, up);
     EACH (const String, path, &paths) {
-        TreeFile file = {.path = *path};
+        TreeFile file;
         Error error;
         bool runs_forward = false;
         EACH (const Migration, migration, &history->migrations)
             runs_forward |= string_equal(migration->path, *path);
         if (tree ? !tree_read(tree, arena, *path, &file, &error)
-                 : !(file.bytes = file_read(arena, *path, DOWN_LIMIT, &file.size, &error)))
+                 : !disk_file_read(arena, *path, MAX_FILE_SIZE, &file, &error))
             continue;
         if (file.bytes && !runs_forward)
             return file;
@@ -63,7 +61,8 @@ static bool read_down(Arena *arena, const History *history, Tree *tree, const Mi
     if (!sql)
         return false;
     *down = (Migration){.path = file.path, .name = up->name, .text = file.bytes};
-    script_read(arena, &reversed, sql, down);
+    if (!script_read(arena, &reversed, sql, down, &reversed.size, &error))
+        return false;
     down->unwrapped |= runner.sidecar && up->unwrapped;
     return down->steps.count && !down->obstacle.message;
 }

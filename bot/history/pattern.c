@@ -1,27 +1,26 @@
 #include "private.h"
 
+#include "sqlwitness/lookup.h"
+
 #include <assert.h>
 #include <regex.h>
-
-typedef struct {
-    const char *source;
-    regex_t *compiled;
-} Pattern;
 
 /* Compiled on first use, and kept until the process ends. */
 static const regex_t *compile(const char *source) {
     static Arena *arena;
-    static LIST(Pattern) patterns;
-    EACH (const Pattern, pattern, &patterns)
-        if (string_equal(pattern->source, source))
-            return pattern->compiled;
+    static LIST(regex_t *) patterns;
+    static Lookup sources;
+    const size_t known = lookup_find(&sources, source);
+    if (known != NONE)
+        return patterns.items[known];
     if (!arena)
         arena = arena_new();
     regex_t *compiled = NEW(arena, regex_t);
     int status = regcomp(compiled, source, REG_EXTENDED | REG_ICASE | REG_NEWLINE);
     assert(status == 0);
     (void)status;
-    PUSH(arena, &patterns, (Pattern){string_copy(arena, source), compiled});
+    lookup_add(arena, &sources, string_copy(arena, source), patterns.count);
+    PUSH(arena, &patterns, compiled);
     return compiled;
 }
 

@@ -1,7 +1,11 @@
+/* What the files of this module share. */
 #ifndef SQLWITNESS_HISTORY_PRIVATE_H
 #define SQLWITNESS_HISTORY_PRIVATE_H
 
 #include "sqlwitness/history.h"
+#include "sqlwitness/saved.h"
+
+enum { MAX_HISTORY_SIZE = 128 * MEBIBYTE };
 
 /* Patterns come from config/ and from this module, never from a repository. They ignore case, and
  * ^ and $ match at each line. A NULL pattern matches nothing. */
@@ -19,14 +23,22 @@ const char *config_text(const Yaml *map, const char *key);
 
 /* Both keep what they read in the survey. A folder's files are named from that folder. */
 bool survey_read(Survey *survey, const char *path, TreeFile *file, Error *error);
-bool survey_folder(Survey *survey, const char *dir, bool deep, StringList *names, Error *error);
-/* The start of a file that may have nothing to do with migrations: "" where it is absent, huge or a
- * link that leads outside. */
+bool survey_folder(Survey *survey, const char *dir, size_t depth, StringList *names, Error *error);
+/* The start of a file that may have nothing to do with migrations, past any byte order mark: ""
+ * where it is absent or refused. */
 bool survey_glance(Survey *survey, const char *path, const char **text, Error *error);
-/* Every file whose name starts with "wrangler", or NULL on failure. */
+/* Every configuration of wrangler, or NULL on failure. */
 const StringList *survey_wrangler_files(Survey *survey, Error *error);
 Arena *survey_arena(const Survey *survey);
 
+bool path_is_sql(const char *path);
+/* Also where an editor or a slip of the hand spoilt its extension. */
+bool path_is_meant_as_sql(const char *path);
+bool path_may_be_code_migration(const char *path);
+/* Whether the name suggests a whole schema or sample rows, rather than a migration. */
+bool name_is_of_a_schema(const char *name);
+
+bool path_is_wranglers(const char *path);
 /* Whether a wrangler configuration has D1 apply this folder. */
 bool wrangler_applies(Survey *survey, const char *dir, bool *applies, Error *error);
 
@@ -35,10 +47,31 @@ typedef enum { DIALECT_UNKNOWN, DIALECT_SQLITE, DIALECT_OTHER } Dialect;
 Dialect dialect_of_path(const char *path);
 Dialect dialect_of_sql(const char *sql);
 
-const char *replace_all(Arena *arena, const char *text, const char *old, const char *new);
+typedef struct {
+    const Runner *runner;
+    const char *name, *version;
+} Listed;
 
-/* Sets the steps of a migration, and what else follows from its SQL. */
-void script_read(Arena *arena, const History *history, const char *text, Migration *migration);
+typedef LIST(Listed) Listing;
+
+/* Also sets the history's strays. */
+bool listing_read(Arena *arena, Survey *survey, History *history, Listing *listing, Error *error);
+/* Keeps the first such error as its `bad_input`. */
+void history_note_bad_input(Arena *arena, History *history, const Error *error);
+/* Adds `size` bytes of the file `path` to `total`, and fails past MAX_HISTORY_SIZE. */
+bool history_size_add(size_t *total, size_t size, const char *path, Error *error);
+
+const char *replace_all(Arena *arena, const char *text, const char *old, const char *new);
+/* Applies `replace` and `placeholders` to `sql`, and adds what they make to `size`. */
+bool substitute(Arena *arena, const DatabaseSettings *settings, const char **sql, size_t *size,
+                const char *path, Error *error);
+/* Makes the first placeholder that is left the migration's obstacle. */
+void placeholder_find_unset(Arena *arena, const Runner *runner, const char *sql,
+                            Migration *migration);
+
+/* Sets the steps of a migration and what else follows from its SQL, and adds to `size`. */
+bool script_read(Arena *arena, const History *history, const char *text, Migration *migration,
+                 size_t *size, Error *error);
 /* Whether it could not run inside a transaction. */
 bool script_manages_transaction(Arena *arena, const char *sql);
 /* Blanks SQLDelight's imports and Kotlin types. */
@@ -46,6 +79,12 @@ void kotlin_strip(Arena *arena, char *sql);
 /* A statement's tokens with a space between, and each string emptied: what patterns see. */
 const char *statement_outline(Arena *arena, const char *sql);
 
+/* A digest that equivalent migrations share. */
+const char *migration_essence(Arena *arena, const Migration *migration);
+
+/* NULL where the name has none. */
+const char *version_of(Arena *arena, const Runner *runner, const char *name);
+void order_by_dependencies(Arena *arena, History *history);
 /* By the runner's order, versions alone. */
 int version_compare(const Runner *runner, const char *left, const char *right);
 

@@ -83,6 +83,7 @@ static const Key TEXTS[] = {
     KEY(hint),
     KEY(files),
     KEY(skip),
+    KEY(undoes),
     KEY(code),
     KEY(repeatable),
     KEY(checkpoint),
@@ -112,7 +113,7 @@ static const Key FLAGS[] = {
     KEY(kotlin_types), KEY(defensive),
     KEY(alter_column), KEY(guessed),
     KEY(runs_code),    KEY(installs_schema),
-    KEY(reopens),
+    KEY(reopens),      KEY(opt_out_leads),
 };
 static const Key LIMITS[] = {KEY(columns), KEY(compound_terms), KEY(trigger_depth),
                              KEY(like_pattern), KEY(statement_bytes)};
@@ -184,8 +185,7 @@ const Runner *runner_load(Arena *arena, const char *name, const char *driver, Er
         const char *near = nearest(name, &names);
         fail(error,
              near ? "unknown runner `%s`; did you mean `%s`?"
-                  : "unknown runner `%s`; "
-                    "expected one of: %s",
+                  : "unknown runner `%s`; expected one of: %s",
              name, near ? near : strings_join(arena, &names, ", "));
         return NULL;
     }

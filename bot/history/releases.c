@@ -1,6 +1,8 @@
 /* Which commit introduced each migration. */
 #include "private.h"
 
+#include "sqlwitness/lookup.h"
+
 #include <string.h>
 
 enum { MAX_MOVES = 16 };
@@ -9,15 +11,9 @@ typedef struct {
     Arena *arena;
     Repo *repo;
     const History *history;
+    Lookup names;     /* of its migrations */
     Release *origins; /* for each migration, the commit that added it, and where */
 } Tracing;
-
-static size_t find_name(const History *history, const char *name) {
-    for (size_t i = 0; i < history->migrations.count; i++)
-        if (string_equal(history->migrations.items[i].name, name))
-            return i;
-    return NONE;
-}
 
 /* The folder from which the commit moved a file called `name`, or NULL. */
 static bool find_former_folder(const Tracing *tracing, const char *commit, const char *parent,
@@ -25,7 +21,7 @@ static bool find_former_folder(const Tracing *tracing, const char *commit, const
     Tree *before = repo_tree(tracing->repo, parent, error);
     Tree *after = before ? repo_tree(tracing->repo, commit, error) : NULL;
     ChangeList changes = {0};
-    if (!after || !tree_changes(before, after, tracing->arena, "", &changes, error))
+    if (!after || !tree_changes(before, after, tracing->arena, &changes, error))
         return false;
     const char *suffix = string_format(tracing->arena, "/%s", name);
     EACH (const Change, change, &changes)
@@ -71,7 +67,7 @@ static bool trace(const Tracing *tracing, const char *head, const char *dir, int
         const Commit *commit = &commits.items[i];
         IndexList added = {0};
         EACH (const Change, change, &commit->changes) {
-            size_t position = find_name(tracing->history, path_within(dir, change->path));
+            size_t position = lookup_find(&tracing->names, path_within(dir, change->path));
             if (change->kind != CHANGE_ADDED || position == NONE ||
                 tracing->origins[position].commit)
                 continue;
@@ -87,7 +83,9 @@ static bool trace(const Tracing *tracing, const char *head, const char *dir, int
 bool history_releases(Arena *arena, Repo *repo, const char *head, const History *history,
                       ReleaseList *releases, Error *error) {
     size_t count = history->migrations.count;
-    Tracing tracing = {arena, repo, history, NEW_ARRAY(arena, Release, count)};
+    Tracing tracing = {arena, repo, history, {0}, NEW_ARRAY(arena, Release, count)};
+    for (size_t i = 0; i < count; i++)
+        lookup_add(arena, &tracing.names, history->migrations.items[i].name, i);
     if (!trace(&tracing, head, history->dir, 0, error))
         return false;
     for (size_t i = 0; i < count; i++)

@@ -5,48 +5,6 @@
 #include <ctype.h>
 #include <string.h>
 
-static int count_lines(const char *from, const char *to) {
-    int lines = 0;
-    for (; from < to; from++)
-        lines += *from == '\n';
-    return lines;
-}
-
-const char *replace_all(Arena *arena, const char *text, const char *old, const char *new) {
-    Text result = {.arena = arena};
-    for (const char *found; (found = strstr(text, old)); text = found + strlen(old)) {
-        text_add_bytes(&result, text, (size_t)(found - text));
-        text_add(&result, new);
-    }
-    text_add(&result, text);
-    return text_string(&result);
-}
-
-static const char *substitute(Arena *arena, const History *history, const char *sql,
-                              Migration *migration) {
-    EACH (const Pair, pair, &history->settings.replace)
-        sql = replace_all(arena, sql, pair->name, pair->value);
-    EACH (const Pair, pair, &history->settings.placeholders)
-        sql = replace_all(arena, sql, string_format(arena, "${%s}", pair->name), pair->value);
-    bool everywhere = strstr(sql, "${") && pattern_matches(history->runner->substitutes, sql);
-    Scanner scanner = {.next = strstr(sql, "${") ? sql : "", .line = 1};
-    for (Token token; (token = sql_scan(&scanner)).kind != TOKEN_END;) {
-        /* Outside a string, "${" is no SQL under any runner. */
-        bool quoted = token.kind == TOKEN_STRING || token.kind == TOKEN_QUOTED;
-        const char *dollar = memchr(token.start, '$', token.size);
-        if (!dollar || dollar[1] != '{' || token.kind == TOKEN_COMMENT || (quoted && !everywhere))
-            continue;
-        const char *name = string_slice(arena, dollar + 2, strcspn(dollar + 2, "}`\n"));
-        migration->obstacle =
-            (Gap){migration->path, token.line,
-                  string_format(arena, "The placeholder `${%s}` has no value.", name),
-                  string_format(arena, "Add to " SETTINGS_FILE ": `placeholders: {%s: VALUE}`.",
-                                yaml_quote(arena, name, 0))};
-        break;
-    }
-    return sql;
-}
-
 /* The line as a string, where it is a comment and so may be a marker; otherwise "". */
 static const char *marker_line(Arena *arena, const char *line, size_t size) {
     return string_starts(line + strspn(line, " \t"), "--") ? string_slice(arena, line, size) : "";
@@ -98,7 +56,7 @@ static void split_at_breakpoints(Arena *arena, const Runner *runner, const char 
     int line = 1;
     for (const char *end; (end = strstr(sql, runner->breakpoint));) {
         add_piece(arena, runner, string_slice(arena, sql, (size_t)(end - sql)), line, migration);
-        line += count_lines(sql, end);
+        line += text_count_lines(sql, end);
         sql = end + strlen(runner->breakpoint);
     }
     add_piece(arena, runner, sql, line, migration);
@@ -133,7 +91,7 @@ static void split_at_lines(Arena *arena, const Runner *runner, const char *sql,
             continue;
         add_piece(arena, runner, string_slice(arena, piece, (size_t)(line - piece)), piece_line,
                   migration);
-        piece_line += count_lines(piece, line);
+        piece_line += text_count_lines(piece, line);
         piece = line;
     }
     Span rest = sql_tokens(arena, piece);
@@ -157,8 +115,26 @@ bool script_manages_transaction(Arena *arena, const char *sql) {
     return false;
 }
 
-void script_read(Arena *arena, const History *history, const char *text, Migration *migration) {
+static bool opts_out(const Runner *runner, const char *text) {
+    return runner->opt_out_leads ? string_starts(text, runner->opt_out)
+                                 : pattern_matches(runner->no_transaction, text);
+}
+
+/* Its kind is TOKEN_END where there is none. */
+static Token last_token(const char *sql) {
+    Scanner scanner = {.next = sql, .line = 1};
+    Token last = {0};
+    for (Token token; (token = sql_scan(&scanner)).kind != TOKEN_END;)
+        if (token.kind != TOKEN_COMMENT)
+            last = token;
+    return last;
+}
+
+bool script_read(Arena *arena, const History *history, const char *text, Migration *migration,
+                 size_t *size, Error *error) {
     const Runner *runner = history->runner;
+    if (!history_size_add(size, strlen(text), migration->path, error))
+        return false;
     EACH (const Pair, required, &runner->requires)
         if (!pattern_matches(required->name, text))
             refuse(arena, migration, 1, required->value);
@@ -167,7 +143,10 @@ void script_read(Arena *arena, const History *history, const char *text, Migrati
         keep_up_sections(arena, runner, sql);
     if (runner->kotlin_types)
         kotlin_strip(arena, sql);
-    const char *script = substitute(arena, history, sql, migration);
+    const char *script = sql;
+    if (!substitute(arena, &history->settings, &script, size, migration->path, error))
+        return false;
+    placeholder_find_unset(arena, runner, script, migration);
     if (runner->split == SPLIT_LINES)
         split_at_lines(arena, runner, script, migration);
     else if (runner->breakpoint)
@@ -175,14 +154,13 @@ void script_read(Arena *arena, const History *history, const char *text, Migrati
     else
         add_piece(arena, runner, script, 1, migration);
     if (runner->final_semicolon) {
-        Span tokens = sql_tokens(arena, script);
-        if (!span_empty(tokens) && !token_is(tokens.end - 1, ";"))
-            refuse(arena, migration, tokens.end[-1].line,
-                   "The last statement does not end in a semicolon.");
+        const Token last = last_token(script);
+        if (last.kind != TOKEN_END && !token_is(&last, ";"))
+            refuse(arena, migration, last.line, "The last statement does not end in a semicolon.");
     }
-    migration->unwrapped =
-        pattern_matches(runner->no_transaction, text) ||
-        (history->guesses_transaction && script_manages_transaction(arena, script));
+    migration->unwrapped = opts_out(runner, text) || (history->guesses_transaction &&
+                                                      script_manages_transaction(arena, script));
+    return true;
 }
 
 const char *script_opt_out(Arena *arena, const Runner *runner, const char *text) {
@@ -198,51 +176,4 @@ const char *script_opt_out(Arena *arena, const Runner *runner, const char *text)
         line += size + (line[size] == '\n');
     }
     return NULL;
-}
-
-const char *statement_outline(Arena *arena, const char *sql) {
-    Text outline = {.arena = arena};
-    Span tokens = sql_tokens(arena, sql);
-    for (const Token *token = tokens.begin; token < tokens.end; token++) {
-        if (token > tokens.begin)
-            text_add_char(&outline, ' ');
-        if (token->kind == TOKEN_STRING)
-            text_add(&outline, "''");
-        else if (token->kind == TOKEN_QUOTED)
-            text_add(&outline, "name");
-        else
-            text_add_bytes(&outline, token->start, token->size);
-    }
-    return text_string(&outline);
-}
-
-static bool tokens_equivalent(Arena *arena, const Token *left, const Token *right) {
-    if (token_is_name(left) && token_is_name(right))
-        return name_equal(token_value(arena, left), token_value(arena, right));
-    return left->size == right->size && memcmp(left->start, right->start, left->size) == 0;
-}
-
-bool statements_equivalent(Arena *arena, const char *left_sql, const char *right_sql) {
-    Span left = sql_tokens(arena, left_sql);
-    Span right = sql_tokens(arena, right_sql);
-    if (left.end - left.begin != right.end - right.begin)
-        return false;
-    for (; left.begin < left.end; left.begin++, right.begin++)
-        if (!tokens_equivalent(arena, left.begin, right.begin))
-            return false;
-    return true;
-}
-
-bool migrations_equivalent(Arena *arena, const Migration *left, const Migration *right) {
-    if (left->code || right->code)
-        return string_equal(left->text, right->text);
-    if (left->steps.count != right->steps.count || left->unwrapped != right->unwrapped)
-        return false;
-    for (size_t i = 0; i < left->steps.count; i++) {
-        const char *one = left->steps.items[i].sql;
-        const char *other = right->steps.items[i].sql;
-        if (!string_equal(one, other) && !statements_equivalent(arena, one, other))
-            return false;
-    }
-    return true;
 }

@@ -4,8 +4,37 @@
 #include <string.h>
 
 static const char CONFIGURATION[] = "^wrangler[^/]*\\.(toml|jsonc?)(\\.[a-z]+)?$";
-static const char MIGRATIONS_DIR[] = "migrations_dir[\"']?[ \t]*[=:][ \t]*[\"']([^\"']*)";
+static const char MIGRATIONS_DIR[] =
+    "migrations_dir[\"']?[[:space:]]*[=:][[:space:]]*[\"']([^\"']*)";
 static const char PACKAGED[] = "node_modules/(.*)";
+
+bool path_is_wranglers(const char *path) {
+    const char *name = path_name(path);
+    return string_starts(name, "wrangler") && pattern_matches(CONFIGURATION, name);
+}
+
+/* Those of TOML and of JSONC. wrangler's own templates are full of settings in comments. */
+static const char *without_comments(Arena *arena, const char *text) {
+    Text rest = {.arena = arena};
+    char quote = 0;
+    while (*text) {
+        const char *closer = NULL;
+        if (!quote && (*text == '#' || string_starts(text, "//"))) {
+            text += strcspn(text, "\n");
+        } else if (!quote && string_starts(text, "/*")) {
+            text = (closer = strstr(text + 2, "*/")) ? closer + 2 : "";
+        } else {
+            if (quote == '"' && *text == '\\' && text[1])
+                text_add_char(&rest, *text++);
+            else if (*text == quote || *text == '\n')
+                quote = 0;
+            else if (!quote && strchr("\"'", *text))
+                quote = *text;
+            text_add_char(&rest, *text++);
+        }
+    }
+    return text_string(&rest);
+}
 
 /* Whether `inside`, as in "@scope/name/migrations", is this folder of a workspace package. */
 static bool package_holds(Survey *survey, const char *inside, const char *dir, bool *holds,
@@ -16,7 +45,8 @@ static bool package_holds(Survey *survey, const char *inside, const char *dir, b
         const char *manifest = NULL;
         if (!survey_glance(survey, path_join(arena, folder, "package.json"), &manifest, error))
             return false;
-        const char *name = pattern_capture(arena, "\"name\" *: *\"([^\"]*)", manifest, NULL);
+        const char *name =
+            pattern_capture(arena, "\"name\"[[:space:]]*:[[:space:]]*\"([^\"]*)", manifest, NULL);
         *holds = name && string_equal(inside, path_join(arena, name, path_within(folder, dir)));
     }
     return true;
@@ -28,13 +58,13 @@ static bool configuration_applies(Survey *survey, const char *path, const char *
     const char *rest = NULL;
     if (!survey_glance(survey, path, &rest, error))
         return false;
-    if (!strstr(rest, "d1_databases"))
+    if (!strstr(rest, "d1_databases") ||
+        !strstr(rest = without_comments(arena, rest), "d1_databases"))
         return true;
     size_t databases = 0;
     for (const char *next = rest; (next = strstr(next, "database_name")); next++)
         databases++;
     StringList named = {0};
-
     for (const char *value; (value = pattern_capture(arena, MIGRATIONS_DIR, rest, &rest));)
         PUSH(arena, &named, value);
     if (!named.count || named.count < databases)
@@ -52,8 +82,7 @@ static bool configuration_applies(Survey *survey, const char *path, const char *
 static bool any_applies(Survey *survey, const char *folder, const StringList *names,
                         const char *dir, bool *applies, Error *error) {
     EACH (const String, name, names)
-        if (!*applies && string_starts(path_name(*name), "wrangler") &&
-            pattern_matches(CONFIGURATION, path_name(*name)) &&
+        if (!*applies && path_is_wranglers(*name) &&
             !configuration_applies(survey, path_join(survey_arena(survey), folder, *name), dir,
                                    applies, error))
             return false;
@@ -65,7 +94,7 @@ bool wrangler_applies(Survey *survey, const char *dir, bool *applies, Error *err
     *applies = false;
     for (const char *folder = dir;; folder = path_folder(survey_arena(survey), folder)) {
         StringList names;
-        if (!survey_folder(survey, folder, false, &names, error) ||
+        if (!survey_folder(survey, folder, 1, &names, error) ||
             !any_applies(survey, folder, &names, dir, applies, error))
             return false;
         javascript = javascript || strings_contain(&names, "package.json");

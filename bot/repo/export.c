@@ -12,23 +12,26 @@ typedef struct {
     const char *place, *target;
 } Link;
 
+/* Leaves the bytes NULL for what git could not hold, such as a socket. */
 static bool read_stored(Tree *tree, Arena *arena, TreeFile *file, git_filemode_t *mode,
                         Error *error) {
-    if (!tree->working) {
-        Entry entry;
-        if (!tree_entry(tree, file->path, &entry, error))
-            return false;
-        *mode = entry.mode;
-        return blob_read(tree->repo, arena, &entry.id, file, error);
+    Reading reading = {.file = *file, .limit = MAX_FILE_SIZE};
+    Entry entry = {.mode = GIT_FILEMODE_BLOB};
+    bool ok = true;
+    if (tree->working) {
+        struct stat status = {.st_mode = S_IFREG}; /* as for one that a sparse checkout left out */
+        lstat(path_join(arena, tree->repo->workdir, file->path), &status);
+        if (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode))
+            ok = working_read(tree->repo, arena, &reading, error);
+        if (status.st_mode & S_IXUSR)
+            entry.mode = GIT_FILEMODE_BLOB_EXECUTABLE;
+    } else {
+        ok = entry_find(tree->repo, tree->root, file->path, &entry, error) &&
+             blob_read(tree->repo, arena, &entry.id, &reading, error);
     }
-    size_t link = 0;
-    if (!working_read(tree->repo, arena, file, &link, error))
-        return false;
-    bool runs = access(path_join(arena, tree->repo->workdir, file->path), X_OK) == 0;
-    *mode = runs ? GIT_FILEMODE_BLOB_EXECUTABLE : GIT_FILEMODE_BLOB;
-    if (link)
-        *mode = GIT_FILEMODE_LINK;
-    return true;
+    *file = reading.file;
+    *mode = reading.link ? GIT_FILEMODE_LINK : entry.mode;
+    return ok;
 }
 
 /* Not file_create: waiting for the disk after each of thousands of files would take minutes. */
@@ -45,7 +48,8 @@ bool tree_export(Tree *tree, const char *folder, Error *error) {
     Arena *contents = arena_new();
     StringList paths = {0};
     LIST(Link) links = {0};
-    bool ok = tree_list(tree, arena, "", &paths, error) && tree_prefetch(tree, &paths, error);
+    bool ok =
+        tree_list(tree, arena, "", ANY_DEPTH, &paths, error) && tree_prefetch(tree, &paths, error);
     for (size_t i = 0; ok && i < paths.count; i++) {
         const char *place = path_join(arena, folder, paths.items[i]);
         TreeFile file = {.path = paths.items[i]};

@@ -7,22 +7,28 @@ static const char *copy_or_empty(Arena *arena, const char *text) {
     return string_copy(arena, text ? text : "");
 }
 
-static bool add_commit(Repo *repo, Arena *arena, git_commit *commit, const char *path, Entry before,
+static bool add_commit(Comparison *comparison, git_commit *commit, const char *path, Entry before,
                        Entry after, CommitList *commits, Error *error) {
+    Arena *arena = comparison->arena;
     if (git_oid_equal(&before.id, &after.id))
         return true;
-    const git_signature *author = git_commit_author(commit);
-    Commit record = {
-        .id = id_text(arena, git_commit_id(commit)),
-        .author = copy_or_empty(arena, author->name),
-        .email = copy_or_empty(arena, author->email),
-        .summary = copy_or_empty(arena, git_commit_summary(commit)),
-        .time = author->when.time,
-    };
-    if (!entries_compare(repo, arena, path, before, after, &record.changes, error))
+    comparison->changes = (ChangeList){0};
+    if (!entries_compare(comparison, path, before, after, ANY_DEPTH, error))
         return false;
-    PUSH(arena, commits, record);
+    const git_signature *author = git_commit_author(commit);
+    PUSH(arena, commits,
+         (Commit){.id = id_text(arena, git_commit_id(commit)),
+                  .author = copy_or_empty(arena, author->name),
+                  .summary = copy_or_empty(arena, git_commit_summary(commit)),
+                  .time = author->when.time,
+                  .changes = comparison->changes});
     return true;
+}
+
+static bool entry_at(Repo *repo, const git_commit *commit, const char *path, Entry *entry,
+                     Error *error) {
+    return entry_find(repo, (Entry){*git_commit_tree_id(commit), GIT_FILEMODE_TREE}, path, entry,
+                      error);
 }
 
 /* Leaves `parent` NULL for the first commit, and clears `complete` if the clone lacks it. */
@@ -45,15 +51,16 @@ bool repo_log(Repo *repo, Arena *arena, const char *head, const char *path, Comm
     const char *tip = repo_resolve(repo, head ? head : "HEAD", error);
     git_commit *commit = tip ? commit_load(repo, tip, error) : NULL;
     Entry after;
-    bool ok = commit && entry_find(repo, git_commit_tree_id(commit), path, &after, error);
+    bool ok = commit && entry_at(repo, commit, path, &after, error);
     CommitList newest_first = {0};
+    Comparison comparison = {.repo = repo, .arena = arena};
     while (ok && commit) {
         git_commit *parent = NULL;
         Entry before = {0};
         ok = first_parent(commit, &parent, complete, error) &&
-             (!parent || entry_find(repo, git_commit_tree_id(parent), path, &before, error)) &&
+             (!parent || entry_at(repo, parent, path, &before, error)) &&
              (!*complete ||
-              add_commit(repo, arena, commit, path, before, after, &newest_first, error));
+              add_commit(&comparison, commit, path, before, after, &newest_first, error));
         git_commit_free(commit);
         commit = parent;
         after = before;

@@ -1,6 +1,7 @@
 #include "sqlwitness/repo.h"
 
 #include <string.h>
+#include <unistd.h>
 
 const char *path_folder(Arena *arena, const char *path) {
     const char *slash = strrchr(path, '/');
@@ -10,21 +11,24 @@ const char *path_folder(Arena *arena, const char *path) {
 const char *path_resolve(Arena *arena, const char *folder, const char *path) {
     if (path[0] == '/')
         return NULL;
-    StringList parts = {0};
     const char *next = path_join(arena, folder, path);
-    while (*next) {
-        size_t size = strcspn(next, "/");
-        const char *part = string_slice(arena, next, size);
-        next += size + (next[size] == '/');
-        if (string_equal(part, "..")) {
-            if (!parts.count)
+    char *resolved = NEW_ARRAY(arena, char, strlen(next) + 1);
+    char *end = resolved;
+    for (size_t size; *next; next += size + (next[size] == '/')) {
+        size = strcspn(next, "/");
+        if (size == 2 && string_starts(next, "..")) {
+            if (end == resolved)
                 return NULL;
-            parts.count--;
-        } else if (size && !string_equal(part, ".")) {
-            PUSH(arena, &parts, part);
+            while (end > resolved && *--end != '/')
+                ;
+        } else if (size > 1 || (size && *next != '.')) {
+            if (end > resolved)
+                *end++ = '/';
+            end = (char *)memcpy(end, next, size) + size;
         }
     }
-    return strings_join(arena, &parts, "/");
+    *end = '\0';
+    return resolved;
 }
 
 const char *path_within(const char *folder, const char *path) {
@@ -36,4 +40,28 @@ const char *path_within(const char *folder, const char *path) {
     if (path[size] == '/')
         return path + size + 1;
     return path[size] ? NULL : path + size;
+}
+
+const char *repo_place(const Repo *repo, Arena *arena, const char *path, Error *error) {
+    const char *root = repo_workdir(repo);
+    if (!root) {
+        fail(error, "a bare repository has no working tree to write `%s` in", path);
+        return NULL;
+    }
+    for (const char *folder = path; *(folder = path_folder(arena, folder));) {
+        char target;
+        if (readlink(path_join(arena, root, folder), &target, 1) >= 0) {
+            fail_at(error, folder, 0, "this is a symbolic link; make it a folder");
+            return NULL;
+        }
+    }
+    return path_join(arena, root, path);
+}
+
+const char *repo_folder(const Repo *repo, Arena *arena, const char *typed, Error *error) {
+    const char *inside = repo_workdir(repo) ? path_within(repo_workdir(repo), typed) : NULL;
+    const char *folder = path_resolve(arena, "", inside ? inside : typed);
+    if (!folder)
+        fail(error, "`%s` lies outside the repository; name a folder from its root", typed);
+    return folder;
 }

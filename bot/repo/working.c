@@ -17,21 +17,22 @@ static bool is_sparse(const git_index_entry *entry) {
     return entry && (entry->flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE);
 }
 
-static bool read_sparse(Repo *repo, Arena *arena, TreeFile *file, size_t *link, Error *error) {
+static bool read_sparse(Repo *repo, Arena *arena, Reading *reading, Error *error) {
     if (!index_load(repo, error))
         return false;
-    const git_index_entry *entry = git_index_get_bypath(repo->index, file->path, 0);
+    const git_index_entry *entry = git_index_get_bypath(repo->index, reading->file.path, 0);
     if (!is_sparse(entry) || entry->mode == GIT_FILEMODE_COMMIT)
         return true;
     if (entry->mode == GIT_FILEMODE_LINK)
-        *link = strlen(file->path);
-    return blob_read(repo, arena, &entry->id, file, error);
+        reading->link = strlen(reading->file.path);
+    return blob_read(repo, arena, &entry->id, reading, error);
 }
 
-bool working_read(Repo *repo, Arena *arena, TreeFile *file, size_t *link, Error *error) {
+bool working_read(Repo *repo, Arena *arena, Reading *reading, Error *error) {
+    TreeFile *file = &reading->file;
     const char *path = file->path;
     const char *place = NULL;
-    struct stat status = {0};
+    struct stat status = {.st_mode = S_IFDIR};
     for (size_t size = 0; path[size];) {
         size += 1 + strcspn(path + size + 1, "/");
         const char *part = string_slice(arena, path, size);
@@ -40,21 +41,35 @@ bool working_read(Repo *repo, Arena *arena, TreeFile *file, size_t *link, Error 
         place = path_join(arena, repo->workdir, part);
         if (lstat(place, &status) != 0)
             return errno == ENOENT || errno == ENOTDIR
-                       ? read_sparse(repo, arena, file, link, error)
+                       ? read_sparse(repo, arena, reading, error)
                        : fail_at(error, path, 0, "%s", strerror(errno));
         if (S_ISLNK(status.st_mode)) {
             char *target = arena_alloc(arena, PATH_MAX + 1, 1);
             file->bytes = target;
-            *link = size;
+            reading->link = size;
             return readlink(place, target, PATH_MAX) > 0 ||
                    fail_at(error, path, 0, "%s", strerror(errno));
         }
     }
-    if (!S_ISREG(status.st_mode))
+    if (S_ISDIR(status.st_mode))
         return true;
-    file->refused = status.st_size > MAX_FILE_SIZE;
-    file->bytes = file_read(arena, place, MAX_FILE_SIZE, &file->size, error);
-    return file->bytes != NULL;
+    if ((file->refused = !S_ISREG(status.st_mode)))
+        return fail_at(error, path, 0, "is a pipe, a socket or a device, not a file");
+    return reading_fits(reading, (size_t)status.st_size, error) &&
+           (file->bytes = file_read(arena, place, reading->limit, &file->size, error));
+}
+
+bool working_submodule(Repo *repo, Arena *arena, const char *path, const char **submodule,
+                       Error *error) {
+    *submodule = NULL;
+    if (!index_load(repo, error))
+        return false;
+    for (; *path; path = path_folder(arena, path)) {
+        const git_index_entry *entry = git_index_get_bypath(repo->index, path, 0);
+        if (entry && entry->mode == GIT_FILEMODE_COMMIT)
+            *submodule = path;
+    }
+    return true;
 }
 
 static bool is_ignored(Repo *repo, const char *path) {
@@ -62,16 +77,21 @@ static bool is_ignored(Repo *repo, const char *path) {
     return git_ignore_path_is_ignored(&ignored, repo->git, path) == 0 && ignored;
 }
 
+static bool is_repository(Repo *repo, Arena *arena, const char *folder) {
+    return path_exists(string_format(arena, "%s/%s/.git", repo->workdir, folder));
+}
+
 static bool enters(Repo *repo, Arena *arena, const char *folder) {
     const char *prefix = string_format(arena, "%s/", folder);
     size_t position = 0;
     if (git_index_find_prefix(&position, repo->index, prefix) == 0)
         return true;
-    return !is_ignored(repo, prefix) &&
-           !path_exists(string_format(arena, "%s/%s.git", repo->workdir, prefix));
+    /* As git does, it passes over what it may not read, such as a container's volume. */
+    return !is_ignored(repo, prefix) && !is_repository(repo, arena, folder) &&
+           access(path_join(arena, repo->workdir, folder), R_OK | X_OK) == 0;
 }
 
-static bool walk(Repo *repo, Arena *arena, const char *folder, bool deep, StringList *paths,
+static bool walk(Repo *repo, Arena *arena, const char *folder, size_t depth, StringList *paths,
                  Error *error) {
     const char *place = path_join(arena, repo->workdir, folder);
     DIR *entries = opendir(place);
@@ -99,14 +119,22 @@ static bool walk(Repo *repo, Arena *arena, const char *folder, bool deep, String
     }
     closedir(entries);
     EACH (String, child, &folders)
-        if (deep && enters(repo, arena, *child) && !walk(repo, arena, *child, true, paths, error))
+        if (depth > 1 && enters(repo, arena, *child) &&
+            !walk(repo, arena, *child, depth - 1, paths, error))
             return false;
     return true;
 }
 
-bool working_list(Repo *repo, Arena *arena, const char *folder, bool deep, StringList *paths,
+static size_t depth_of(const char *path) {
+    size_t depth = 1;
+    for (; *path; path++)
+        depth += *path == '/';
+    return depth;
+}
+
+bool working_list(Repo *repo, Arena *arena, const char *folder, size_t depth, StringList *paths,
                   Error *error) {
-    if (!index_load(repo, error) || !walk(repo, arena, folder, deep, paths, error))
+    if (!index_load(repo, error) || !walk(repo, arena, folder, depth, paths, error))
         return false;
     const char *prefix = *folder ? string_format(arena, "%s/", folder) : "";
     size_t position = 0;
@@ -115,7 +143,7 @@ bool working_list(Repo *repo, Arena *arena, const char *folder, bool deep, Strin
     for (const git_index_entry *entry; (entry = git_index_get_byindex(repo->index, position)) &&
                                        string_starts(entry->path, prefix);
          position++)
-        if (is_sparse(entry) && (deep || !strchr(entry->path + strlen(prefix), '/')))
+        if (is_sparse(entry) && depth_of(entry->path + strlen(prefix)) <= depth)
             PUSH(arena, paths, string_copy(arena, entry->path));
     return true;
 }
@@ -146,27 +174,31 @@ static bool has_sparse_files(Repo *repo) {
     return false;
 }
 
-bool working_changes(Tree *base, Arena *arena, const char *folder, ChangeList *changes,
-                     Error *error) {
-    Repo *repo = base->repo;
-    if (!index_load(repo, error))
-        return false;
+static bool add_differences(Repo *repo, Arena *arena, git_tree *base, ChangeList *changes,
+                            Error *error) {
     git_diff_options options;
     git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
     options.flags = GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS |
                     GIT_DIFF_IGNORE_SUBMODULES | GIT_DIFF_IGNORE_FILEMODE |
-                    GIT_DIFF_INCLUDE_TYPECHANGE | GIT_DIFF_DISABLE_PATHSPEC_MATCH |
-                    GIT_DIFF_ENABLE_FAST_UNTRACKED_DIRS;
-    char *only = string_copy(arena, folder);
-    options.pathspec = (git_strarray){&only, *folder ? 1 : 0};
+                    GIT_DIFF_INCLUDE_TYPECHANGE | GIT_DIFF_ENABLE_FAST_UNTRACKED_DIRS;
     git_diff *diff = NULL;
-    if (git_diff_tree_to_workdir_with_index(&diff, repo->git, base->root, &options) != 0)
+    if (git_diff_tree_to_workdir_with_index(&diff, repo->git, base, &options) != 0)
         return fail_git(error, repo->workdir);
     add_changes(repo, arena, diff, false, changes);
     if (!has_sparse_files(repo))
         return true;
-    if (git_diff_tree_to_index(&diff, repo->git, base->root, repo->index, &options) != 0)
+    if (git_diff_tree_to_index(&diff, repo->git, base, repo->index, &options) != 0)
         return fail_git(error, "the index");
     add_changes(repo, arena, diff, true, changes);
     return true;
+}
+
+bool working_changes(Tree *base, Arena *arena, ChangeList *changes, Error *error) {
+    Repo *repo = base->repo;
+    git_tree *root = NULL;
+    const bool ok = index_load(repo, error) &&
+                    (!base->root.mode || (root = folder_load(repo, &base->root.id, "", error))) &&
+                    add_differences(repo, arena, root, changes, error);
+    git_tree_free(root);
+    return ok;
 }

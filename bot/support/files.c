@@ -1,3 +1,6 @@
+/* For O_TMPFILE. */
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
+
 #include "sqlwitness/files.h"
 
 #include <dirent.h>
@@ -16,27 +19,39 @@ static bool fail_system(Error *error, const char *action, const char *path) {
     return fail_at(error, path, 0, "cannot %s: %s", action, strerror(errno));
 }
 
-char *file_read(Arena *arena, const char *path, size_t limit, size_t *size, Error *error) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        fail_system(error, "read it", path);
-        return NULL;
-    }
-    Text text = {.arena = arena};
-    char block[1 << 16];
+bool fail_size(Error *error, const char *path, size_t limit) {
+    const bool round = limit % MEBIBYTE == 0;
+    return fail_at(error, path, 0, "it is larger than the limit of %zu %s",
+                   round ? limit / MEBIBYTE : limit, round ? "MiB" : "bytes");
+}
+
+/* Reads until the end, or until it has more than `limit` bytes. A pipe has no size to go by. */
+static bool read_all(int descriptor, size_t expected, size_t limit, Text *text) {
+    enum { BLOCK_SIZE = 64 * 1024 };
+    char block[BLOCK_SIZE];
     ssize_t got = 0;
-    while (text.size <= limit && (got = read(descriptor, block, sizeof block)) > 0)
-        text_add_bytes(&text, block, (size_t)got);
-    if (got < 0)
-        fail_system(error, "read it", path);
-    else if (text.size > limit)
-        fail_at(error, path, 0, "it is larger than the limit of %zu bytes", limit);
-    close(descriptor);
-    if (got < 0 || text.size > limit)
-        return NULL;
-    if (size)
+    text->capacity = expected + 1;
+    text->bytes = NEW_ARRAY(text->arena, char, text->capacity);
+    while (text->size <= limit && (got = read(descriptor, block, sizeof block)) > 0)
+        text_add_bytes(text, block, (size_t)got);
+    return got >= 0;
+}
+
+char *file_read(Arena *arena, const char *path, size_t limit, size_t *size, Error *error) {
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    Text text = {.arena = arena};
+    bool ok = descriptor >= 0 && fstat(descriptor, &status) == 0;
+    const size_t expected = ok && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    if (!ok || (expected <= limit && !read_all(descriptor, expected, limit, &text)))
+        ok = fail_system(error, "read it", path);
+    else if (expected > limit || text.size > limit)
+        ok = fail_size(error, path, limit);
+    if (descriptor >= 0)
+        close(descriptor);
+    if (ok && size)
         *size = text.size;
-    return text.size ? text.bytes : string_copy(arena, "");
+    return ok ? text.bytes : NULL;
 }
 
 static bool write_all(int descriptor, const char *bytes, size_t size) {
@@ -62,34 +77,72 @@ static bool make_parents(const char *path, Error *error) {
 
 static mode_t mode_for(const char *path) {
     struct stat old;
-    if (stat(path, &old) == 0)
+    if (lstat(path, &old) == 0 && S_ISREG(old.st_mode))
         return old.st_mode & 0777;
     mode_t mask = umask(0);
     umask(mask);
     return 0666 & ~mask;
 }
 
+static bool fill(int descriptor, mode_t mode, const char *bytes, size_t size) {
+    return fchmod(descriptor, mode) == 0 && write_all(descriptor, bytes, size) &&
+           fsync(descriptor) == 0;
+}
+
+/* Where the system can make a file with no name, not even a kill leaves part of one behind. */
+static bool draft_unnamed(const char *folder, const char *draft, mode_t mode, const char *bytes,
+                          size_t size) {
+#ifdef O_TMPFILE
+    char self[PATH_MAX];
+    const int descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    if (descriptor < 0)
+        return false;
+    snprintf(self, sizeof self, "/proc/self/fd/%d", descriptor);
+    const bool named = fill(descriptor, mode, bytes, size) &&
+                       linkat(AT_FDCWD, self, AT_FDCWD, draft, AT_SYMLINK_FOLLOW) == 0;
+    close(descriptor);
+    return named;
+#else
+    (void)folder, (void)draft, (void)mode, (void)bytes, (void)size;
+    return false;
+#endif
+}
+
+/* Sets the last letters of `draft`, as mkstemp does. */
+static bool draft_named(char *draft, mode_t mode, const char *bytes, size_t size) {
+    const int descriptor = mkstemp(draft);
+    if (descriptor < 0)
+        return false;
+    const bool filled = fill(descriptor, mode, bytes, size);
+    const int cause = errno;
+    close(descriptor);
+    if (!filled)
+        unlink(draft);
+    errno = cause;
+    return filled;
+}
+
 /* Writes beside `path` and then gives the file its name, with `rename` or `link`. */
 static bool write_then_name(const char *path, const char *bytes, size_t size,
                             int (*name)(const char *, const char *), Error *error) {
+    char folder[PATH_MAX];
     char draft[PATH_MAX];
-    snprintf(draft, sizeof draft, "%.*s.sqlwitness-XXXXXX", (int)(path_name(path) - path), path);
+    const int folder_size = (int)(path_name(path) - path);
+    snprintf(folder, sizeof folder, "%.*s.", folder_size, path);
+    snprintf(draft, sizeof draft, "%.*s.sqlwitness-%ld-XXXXXX", folder_size, path, (long)getpid());
     if (!make_parents(path, error))
         return false;
     /* A Ctrl-C waits, so that it leaves no draft behind. */
     sigset_t all, before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
-    int descriptor = mkstemp(draft);
-    bool written = descriptor >= 0 && fchmod(descriptor, mode_for(path)) == 0 &&
-                   write_all(descriptor, bytes, size) && fsync(descriptor) == 0 &&
-                   name(draft, path) == 0;
-    if (!written)
-        fail_system(error, "write it", path);
-    if (descriptor >= 0) {
-        close(descriptor);
+    const mode_t mode = mode_for(path);
+    const bool drafted =
+        draft_unnamed(folder, draft, mode, bytes, size) || draft_named(draft, mode, bytes, size);
+    const bool written =
+        (drafted && name(draft, path) == 0) || fail_system(error, "write it", path);
+    if (drafted)
         unlink(draft);
-    }
     sigprocmask(SIG_SETMASK, &before, NULL);
     return written;
 }
@@ -124,12 +177,29 @@ bool path_is_directory(const char *path) {
 const char *path_join(Arena *arena, const char *directory, const char *name) {
     if (!directory || !*directory || *name == '/')
         return name;
-    return string_format(arena, "%s%s%s", directory, string_ends(directory, "/") ? "" : "/", name);
+    char *path = NEW_ARRAY(arena, char, strlen(directory) + strlen(name) + 2);
+    stpcpy(stpcpy(stpcpy(path, directory), string_ends(directory, "/") ? "" : "/"), name);
+    return path;
 }
 
 const char *path_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+const char *path_extension(const char *path) {
+    const char *name = path_name(path);
+    const char *dot = strrchr(name, '.');
+    return dot && dot > name ? dot : name + strlen(name);
+}
+
+bool path_has_extension(const char *path, const char *extension) {
+    return name_equal(path_extension(path), extension);
+}
+
+const char *path_stem(Arena *arena, const char *path) {
+    const char *name = path_name(path);
+    return string_slice(arena, name, (size_t)(path_extension(name) - name));
 }
 
 bool directory_make(const char *path, Error *error) {

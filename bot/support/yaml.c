@@ -1,12 +1,10 @@
-/* Typed reading of a YAML tree, and quoting for the files that the tool drafts. */
+/* Typed reading of a YAML tree. */
 #include "sqlwitness/yaml.h"
 
 #include "sqlwitness/nearest.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -156,51 +154,4 @@ bool yaml_texts(Arena *arena, const Yaml *map, const char *key, StringList *text
         PUSH(arena, texts, text);
     }
     return true;
-}
-
-static bool printable(const char *text, const char *also) {
-    for (; *text; text++)
-        if (!isprint((unsigned char)*text) && !strchr(also, *text))
-            return false;
-    return true;
-}
-
-/* JSON leaves bare some characters that YAML forbids, or folds as line breaks. */
-static void add_escaped(Text *quoted, const char *json) {
-    enum { DELETE = 0x7F, LATIN_LEAD = 0xC2, LAST_CONTROL = 0x9F };
-    while (*json) {
-        const unsigned char *bytes = (const unsigned char *)json;
-        if (bytes[0] == DELETE || (bytes[0] == LATIN_LEAD && bytes[1] <= LAST_CONTROL)) {
-            json += bytes[0] == LATIN_LEAD;
-            text_format(quoted, "\\x%02x", (unsigned char)*json++);
-        } else if (string_starts(json, "\u2028") || string_starts(json, "\u2029")) {
-            text_add(quoted, string_starts(json, "\u2028") ? "\\L" : "\\P");
-            json += strlen("\u2028");
-        } else {
-            text_add_char(quoted, *json++);
-        }
-    }
-}
-
-const char *yaml_quote(Arena *arena, const char *text, int indent) {
-    const size_t size = strlen(text);
-    const bool simple_ends = size && (isalnum((unsigned char)*text) || strchr("_(", *text)) &&
-                             !strchr(" :\n", text[size - 1]);
-    if (simple_ends && printable(text, "") && !strstr(text, ": ") && !strstr(text, " #") &&
-        !string_equal(text, "null"))
-        return text;
-    Text quoted = {.arena = arena};
-    if (simple_ends && strchr(text, '\n') && printable(text, "\n")) {
-        text_add(&quoted, "|-");
-        for (const char *line = text; line < text + size; line += strcspn(line, "\n") + 1)
-            text_format(&quoted, "\n%*s%.*s", indent + 2, "", (int)strcspn(line, "\n"), line);
-        return text_string(&quoted);
-    }
-    /* A JSON string is nearly a YAML string. */
-    json_t *string = json_string(text);
-    char *encoded = json_dumps(string, JSON_ENCODE_ANY);
-    add_escaped(&quoted, encoded ? encoded : "\"\"");
-    free(encoded);
-    json_decref(string);
-    return text_string(&quoted);
 }

@@ -1,6 +1,8 @@
 /* libyaml's events as a bounded tree. */
 #include "sqlwitness/yaml.h"
 
+#include "sqlwitness/lookup.h"
+
 #include <string.h>
 #include <yaml.h>
 
@@ -17,17 +19,19 @@ typedef struct {
 /* A list or map whose end has not come yet. */
 typedef struct {
     Anchor anchor; /* its weight is the total before it */
+    Lookup keys;   /* so far */
     const char *key;
     int key_line;
 } Open;
 
 typedef struct {
-    Arena *arena;
+    Arena *arena, *scratch;
     const char *file;
     Error *error;
     Open open[YAML_MAX_DEPTH];
     size_t depth;
     LIST(Anchor) anchors;
+    Lookup anchor_names;
     Weight total;
     Yaml *root;
     bool started;
@@ -43,10 +47,18 @@ static bool weigh(Builder *builder, Weight weight, int line) {
                    YAML_MAX_NODES, YAML_MAX_BYTES);
 }
 
+/* A later anchor of the same name replaces the earlier. */
+static void remember(Builder *builder, Anchor anchor) {
+    if (lookup_add(builder->scratch, &builder->anchor_names, anchor.name, builder->anchors.count))
+        PUSH(builder->scratch, &builder->anchors, anchor);
+    else
+        builder->anchors.items[lookup_find(&builder->anchor_names, anchor.name)] = anchor;
+}
+
 /* Puts a finished node where it belongs: as the root, an item, a key or a value. */
 static bool place(Builder *builder, Anchor finished) {
     if (finished.name)
-        PUSH(builder->arena, &builder->anchors, finished);
+        remember(builder, finished);
     Yaml node = finished.node;
     if (!builder->depth) {
         *builder->root = node;
@@ -57,10 +69,9 @@ static bool place(Builder *builder, Anchor finished) {
     if (container->kind == YAML_MAP && !parent->key) {
         if (node.kind != YAML_TEXT)
             return yaml_fail(&node, builder->error, "a key must be text");
-        const Yaml *earlier = yaml_get(container, node.text);
-        if (earlier)
+        if (!lookup_add(builder->scratch, &parent->keys, node.text, 0))
             return yaml_fail(&node, builder->error, "`%s` is given twice; the first is on line %d",
-                             node.text, earlier->line);
+                             node.text, yaml_get(container, node.text)->line);
         parent->key = node.text;
         parent->key_line = node.line;
         return true;
@@ -75,7 +86,7 @@ static bool place(Builder *builder, Anchor finished) {
 }
 
 static const char *anchor_name(Builder *builder, const yaml_char_t *name) {
-    return name ? string_copy(builder->arena, (const char *)name) : NULL;
+    return name ? string_copy(builder->scratch, (const char *)name) : NULL;
 }
 
 static bool add_scalar(Builder *builder, const yaml_event_t *event, Yaml node) {
@@ -96,15 +107,13 @@ static bool add_scalar(Builder *builder, const yaml_event_t *event, Yaml node) {
 }
 
 static bool add_alias(Builder *builder, const char *name, int line) {
-    for (size_t index = builder->anchors.count; index-- > 0;) {
-        Anchor copy = builder->anchors.items[index];
-        if (string_equal(copy.name, name)) {
-            copy.name = NULL;
-            return weigh(builder, copy.weight, line) && place(builder, copy);
-        }
-    }
-    return fail_at(builder->error, builder->file, line,
-                   "no anchor is named `%s`; a value that starts with `*` needs quotes", name);
+    const size_t position = lookup_find(&builder->anchor_names, name);
+    if (position == NONE)
+        return fail_at(builder->error, builder->file, line,
+                       "no anchor is named `%s`; a value that starts with `*` needs quotes", name);
+    Anchor copy = builder->anchors.items[position];
+    copy.name = NULL;
+    return weigh(builder, copy.weight, line) && place(builder, copy);
 }
 
 static bool begin(Builder *builder, Yaml node, YamlKind kind, const yaml_char_t *anchor) {
@@ -147,6 +156,14 @@ static bool add_event(Builder *builder, const yaml_event_t *event) {
     }
 }
 
+/* As text copied from a web page does. */
+static bool holds_no_break_space(const char *bytes, size_t size) {
+    for (size_t at = 1; at < size; at++)
+        if (bytes[at - 1] == '\xC2' && bytes[at] == '\xA0')
+            return true;
+    return false;
+}
+
 static bool fail_syntax(const Builder *builder, const yaml_parser_t *parser, const char *bytes,
                         size_t size) {
     const char *problem = parser->problem ? parser->problem : "unreadable";
@@ -168,6 +185,8 @@ static bool fail_syntax(const Builder *builder, const yaml_parser_t *parser, con
         advice = "; save the file as UTF-8 text";
     else if (start < size && bytes[start] == '\t')
         advice = "; indent with spaces, not tabs";
+    else if (holds_no_break_space(bytes, size))
+        advice = "; it holds a no-break space (U+00A0), which is no space to YAML";
     else if (string_starts(problem, "mapping values") || string_starts(problem, "did not find") ||
              string_starts(problem, "found character"))
         advice = "; check the indentation, and put text with quotes or `: ` in it below a `|`";
@@ -185,6 +204,7 @@ const Yaml *yaml_parse(Arena *arena, const char *file, const char *bytes, size_t
         return NULL;
     }
     yaml_parser_set_input_string(&parser, (const unsigned char *)bytes, size);
+    builder.scratch = arena_new();
     bool ok = true;
     for (bool more = true; ok && more;) {
         yaml_event_t event;
@@ -194,5 +214,6 @@ const Yaml *yaml_parse(Arena *arena, const char *file, const char *bytes, size_t
         yaml_event_delete(&event);
     }
     yaml_parser_delete(&parser);
+    arena_free(builder.scratch);
     return ok ? builder.root : NULL;
 }

@@ -2,7 +2,7 @@ title: Diesel
 rank: "42"
 detect:
   - {manifest: '^diesel\.toml$'}
-  - {manifest: '^Cargo\.toml$', contains: '^(\[.*dependencies\.)?diesel(_migrations)?[] .=]'}
+  - {manifest: '^Cargo\.toml$', contains: '^[[:blank:]]*(\[.*dependencies\.)?"?diesel(_migrations)?[]"[:blank:].=]'}
 files: '^[^/]+/up\.sql$'
 skip: '/down\.sql$'
 order: lexical
@@ -11,7 +11,7 @@ version_ignores: "-"
 by_version: true
 transaction: per-file
 sidecar: metadata.toml
-sidecar_transaction: '^run_in_transaction *= *true'
+sidecar_transaction: '^[[:blank:]]*"?run_in_transaction"?[[:blank:]]*=[[:blank:]]*true'
 table: __diesel_schema_migrations
 table_sql: >-
   CREATE TABLE __diesel_schema_migrations (version VARCHAR(50) PRIMARY KEY NOT NULL,

@@ -4,7 +4,7 @@ rank: "21"
 detect:
   - file: '^[^/]+/snapshot\.json$'
   - content: '--> statement-breakpoint'
-dialect: {file: '^[^/]+/snapshot\.json$', named: '"dialect" *: *"([a-z]+)'}
+dialect: {file: '^[^/]+/snapshot\.json$', named: '"dialect"[[:blank:]]*:[[:blank:]]*"([a-z]+)'}
 files: '^[^/]+/migration\.sql$'
 order: lexical
 by_version: false

@@ -2,7 +2,7 @@ title: Drizzle
 rank: "20"
 detect:
   - file: '^meta/_journal\.json$'
-dialect: {file: '^meta/_journal\.json$', named: '"dialect" *: *"([a-z]+)'}
+dialect: {file: '^meta/_journal\.json$', named: '"dialect"[[:blank:]]*:[[:blank:]]*"([a-z]+)'}
 files: '^[^/]+\.sql$'
 order: journal
 by_version: true
@@ -24,7 +24,7 @@ drivers:
           file: &sources >-
             (^|/)([^/]*(migrat|db|database|drizzle)[^/]*|(db|database)/(index|client|connection)|_layout|app)\.[cm]?[jt]sx?$
           contains: drizzle-orm/better-sqlite3/migrator
-      - {manifest: *package, contains: '"better-sqlite3" *:'}
+      - {manifest: *package, contains: '"better-sqlite3"[[:blank:]]*:'}
     foreign_keys: on
     double_quoted_strings: off
     defensive: true
@@ -41,17 +41,17 @@ drivers:
   expo-sqlite:
     detect:
       - source: {under: *package, file: *sources, contains: drizzle-orm/expo-sqlite/migrator}
-      - {manifest: *package, contains: '"expo-sqlite" *:'}
+      - {manifest: *package, contains: '"expo-sqlite"[[:blank:]]*:'}
   bun-sqlite:
     detect:
       - source: {under: *package, file: *sources, contains: drizzle-orm/bun-sqlite/migrator}
-      - {manifest: *package, contains: '"(bun-types|@types/bun)" *:|"bun@'}
+      - {manifest: *package, contains: '"(bun-types|@types/bun)"[[:blank:]]*:|"bun@'}
     split: first
     reopens: true
   libsql:
     detect:
       - source: {under: *package, file: *sources, contains: drizzle-orm/libsql/migrator}
-      - {manifest: *package, contains: '"@libsql/client(-wasm)?" *:'}
+      - {manifest: *package, contains: '"@libsql/client(-wasm)?"[[:blank:]]*:'}
     foreign_keys: on
     double_quoted_strings: off
     suspends_foreign_keys: true

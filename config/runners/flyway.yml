@@ -15,7 +15,7 @@ substitutes: '\$\{'
 transaction: per-file
 no_transaction: '^[[:blank:]]*PRAGMA[[:blank:]]+foreign_keys'
 sidecar: .conf
-sidecar_no_transaction: '^executeInTransaction *= *false'
+sidecar_no_transaction: '^[[:blank:]]*executeInTransaction[[:blank:]]*=[[:blank:]]*false'
 table: flyway_schema_history
 hint: >-
   Set Flyway's `mixed` to true, and put `PRAGMA foreign_keys=OFF;` before the rebuild.

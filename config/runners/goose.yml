@@ -1,23 +1,23 @@
 title: goose
 rank: "30"
 detect:
-  - content: '^-- *\+goose +Up'
+  - content: '^--[[:blank:]]*\+goose[[:blank:]]+Up'
 files: '^[0-9]+_[^/]*\.sql$'
 code: '^[0-9]+_[^/]*\.go$'
 skip: '_test\.go$'
 version: '^([0-9]+)'
 by_version: true
 late: refuses
-up: '^-- *\+goose +Up'
-down: '^-- *\+goose +Down'
+up: '^--[[:blank:]]*\+goose[[:blank:]]+Up'
+down: '^--[[:blank:]]*\+goose[[:blank:]]+Down'
 split: lines
-block_begin: '^-- *\+goose +StatementBegin'
-block_end: '^-- *\+goose +StatementEnd'
-substitutes: '^-- *\+goose +ENVSUB +ON'
+block_begin: '^--[[:blank:]]*\+goose[[:blank:]]+StatementBegin'
+block_end: '^--[[:blank:]]*\+goose[[:blank:]]+StatementEnd'
+substitutes: '^--[[:blank:]]*\+goose[[:blank:]]+ENVSUB[[:blank:]]+ON'
 requires:
-  - {pattern: '^-- *\+goose +Up', error: "The file has no `-- +goose Up` at the start of a line."}
+  - {pattern: '^--[[:blank:]]*\+goose[[:blank:]]+Up', error: "The file has no `-- +goose Up` at the start of a line."}
 transaction: per-file
-no_transaction: '^-- *\+goose +NO +TRANSACTION'
+no_transaction: '^--[[:blank:]]*\+goose[[:blank:]]+NO[[:blank:]]+TRANSACTION'
 opt_out: "-- +goose NO TRANSACTION"
 table: goose_db_version
 table_sql: >-

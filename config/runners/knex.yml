@@ -2,7 +2,7 @@ title: Knex
 rank: "50"
 detect:
   - manifest: '^package\.json$'
-    contains: '["/](better-sqlite3|sqlite3)" *:'
+    contains: '["/](better-sqlite3|sqlite3)"[[:blank:]]*:'
     content: 'knex'
 dialect: sqlite
 runs_code: true

@@ -2,7 +2,7 @@ title: Kysely
 rank: "51"
 detect:
   - manifest: '^package\.json$'
-    contains: '["/](better-sqlite3|sqlite3)" *:'
+    contains: '["/](better-sqlite3|sqlite3)"[[:blank:]]*:'
     content: 'kysely|db\.schema|^[[:blank:]]*\.(create|alter)Table'
 dialect: sqlite
 runs_code: true

@@ -3,7 +3,7 @@ rank: "22"
 detect:
   - file: '^migration_lock\.toml$'
   - manifest: '\.prisma$'
-dialect: {file: '^migration_lock\.toml$', named: '^provider *= *"([a-z]+)'}
+dialect: {file: '^migration_lock\.toml$', named: '^[[:blank:]]*provider[[:blank:]]*=[[:blank:]]*["'']([a-z]+)'}
 files: '^[^/]+/migration\.sql$'
 order: lexical
 transaction: none

@@ -1,7 +1,7 @@
 title: refinery
 rank: "43"
 detect:
-  - {manifest: '^Cargo\.toml$', contains: '^(\[.*dependencies\.)?refinery[] .=_-]'}
+  - {manifest: '^Cargo\.toml$', contains: '^[[:blank:]]*(\[.*dependencies\.)?"?refinery[]"[:blank:].=_-]'}
   - {manifest: '^refinery\.toml$'}
 files: '^[UV][0-9]+__[^/]*\.sql$'
 code: '^[UV][0-9]+__[^/]*\.rs$'

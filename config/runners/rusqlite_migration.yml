@@ -1,7 +1,7 @@
 title: rusqlite_migration
 rank: "39"
 detect:
-  - {manifest: '^Cargo\.toml$', contains: '^(\[.*dependencies\.)?rusqlite_migration[] .=]'}
+  - {manifest: '^Cargo\.toml$', contains: '^[[:blank:]]*(\[.*dependencies\.)?"?rusqlite_migration[]"[:blank:].=]'}
 files: '^[0-9]+-[^/]*/up\.sql$'
 skip: '/down\.sql$'
 version: '^([0-9]+)'

@@ -1,7 +1,7 @@
 title: sqlx
 rank: "41"
 detect:
-  - {manifest: '^Cargo\.toml$', contains: '^(\[.*dependencies\.)?sqlx[] .=]'}
+  - {manifest: '^Cargo\.toml$', contains: '^[[:blank:]]*(\[.*dependencies\.)?"?sqlx[]"[:blank:].=]'}
 files: '^[0-9]+_[^/]*\.sql$'
 skip: '\.down\.sql$'
 version: '^([0-9]+)'
@@ -20,9 +20,11 @@ drivers:
   "0.9":
     detect:
       manifest: '^Cargo\.toml$'
-      contains: '^sqlx *=[^#]*"[=^~]?(0\.9|0\.[1-9][0-9]|[1-9])[."-]'
+      contains: >-
+        ^[[:blank:]]*["']?sqlx["']?[[:blank:]]*=[^#]*["'][=^~]?(0\.9|0\.[1-9][0-9]|[1-9])[."'-]
     no_transaction: '^-- no-transaction'
     opt_out: "-- no-transaction"
+    opt_out_leads: true
     hint: Start the file with `-- no-transaction`, then `PRAGMA foreign_keys=OFF;`.
   # It ignores `-- no-transaction` on SQLite.
   "0.8":

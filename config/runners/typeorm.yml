@@ -2,7 +2,7 @@ title: TypeORM
 rank: "49"
 detect:
   - manifest: '^package\.json$'
-    contains: '["/](better-sqlite3|sqlite3)" *:'
+    contains: '["/](better-sqlite3|sqlite3)"[[:blank:]]*:'
     content: 'queryRunner'
 dialect: sqlite
 runs_code: true

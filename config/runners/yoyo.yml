@@ -11,7 +11,7 @@ skip: '\.rollback\.sql$|^post-apply'
 order: lexical
 depends: '^-- depends:(.*)'
 transaction: per-file
-no_transaction: '^-- transactional: *false'
+no_transaction: '^-- transactional:[[:blank:]]*false'
 foreign_keys: off
 reconnects: true
 refuses:

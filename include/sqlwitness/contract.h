@@ -4,6 +4,7 @@
 #ifndef SQLWITNESS_CONTRACT_H
 #define SQLWITNESS_CONTRACT_H
 
+#include "sqlwitness/lookup.h"
 #include "sqlwitness/repo.h"
 #include "sqlwitness/search.h"
 #include "sqlwitness/yaml.h"
@@ -15,7 +16,7 @@
 #define DECISIONS CONTRACTS "/decisions"
 #define REGRESSIONS CONTRACTS "/regressions"
 
-enum { CONTRACT_FORMAT = 1, MAX_CONTRACT_FILES = 5000, LONGEST_SLUG = 60 };
+enum { CONTRACT_FORMAT = 1, LONGEST_SLUG = 60 };
 
 /* Migrations, as contracts name them */
 
@@ -217,13 +218,20 @@ typedef struct {
     LIST(PromiseApproval) approvals;
     DecisionList decisions;
     LIST(Regression) regressions;
-    StringList paths;      /* of all these, and the unreadable */
-    StringList foreign;    /* YAML files of some other tool, such as an OpenAPI contract */
     StringList unreadable; /* paths; only where `lenient` */
+    Lookup paths;          /* of all these */
+    Lookup foreign;        /* YAML files of some other tool, such as an OpenAPI contract */
+    Lookup promise_names, approval_names;
+    IndexList retirements; /* among the decisions */
 } Contracts;
 
 /* Reads all but the drafts. `lenient` lists the files that don't parse instead of failing. */
 bool contracts_load(Arena *arena, Tree *tree, bool lenient, Contracts *contracts, Error *error);
+/* False where contracts_load would find nothing. */
+bool contracts_may_exist(Arena *arena, Tree *tree);
+/* Where a file that was not loaded would have to stand, such as "contracts/NAME.yml"; or NULL
+ * where it is a draft, or does not look like one of ours. */
+const char *contract_home(Tree *tree, const char *path);
 /* Loads the built-in families, unless it has them. */
 bool contracts_families(Arena *arena, Contracts *contracts, Error *error);
 

@@ -8,6 +8,8 @@ enum { MEBIBYTE = 1024 * 1024 };
 
 /* The bytes, with a NUL after them; NULL if there are more than `limit`. `size` may be NULL. */
 char *file_read(Arena *arena, const char *path, size_t limit, size_t *size, Error *error);
+/* Says that the file is larger than `limit`, and returns false. */
+bool fail_size(Error *error, const char *path, size_t limit);
 /* Both make missing folders, and leave either the whole file or nothing. `file_write` replaces
  * what is there; `file_create` fails instead. */
 bool file_write(const char *path, const char *bytes, size_t size, Error *error);
@@ -21,6 +23,12 @@ bool path_is_directory(const char *path);
 const char *path_join(Arena *arena, const char *directory, const char *name);
 /* What follows the last slash. Borrowed from `path`. */
 const char *path_name(const char *path);
+/* The name's last dot and what follows it, or "". Borrowed from `path`. */
+const char *path_extension(const char *path);
+/* In any case. `extension` has its dot. */
+bool path_has_extension(const char *path, const char *extension);
+/* The name without its extension. */
+const char *path_stem(Arena *arena, const char *path);
 
 /* With its parents. It may exist. */
 bool directory_make(const char *path, Error *error);

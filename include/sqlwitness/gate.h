@@ -13,6 +13,7 @@ typedef MigrationFile GateMigration;
 
 typedef struct {
     Tree *base, *head;        /* both NULL without git; the same tree where nothing is compared */
+    ChangeList changes;       /* from the one to the other */
     StringList promise_files; /* on disk, and approved for this run */
     const Settings *settings; /* the base's, for owners; or NULL */
     /* Every migration at the head, whether or not this run checks it; each history in order. */

@@ -1,10 +1,12 @@
 /* Layouts and runners: from the files of a folder to ordered migrations, and from those to the
- * steps that their runner takes. Runners are data, in config/runners. */
+ * steps that their runner takes. Runners are data, in config/runners. Everything belongs to the
+ * given arena, and borrows the files and settings that it was made from. */
 #ifndef SQLWITNESS_HISTORY_H
 #define SQLWITNESS_HISTORY_H
 
 #include "sqlwitness/search.h"
 #include "sqlwitness/settings.h"
+#include "sqlwitness/sql_text.h"
 
 /* What a runner does about a history that differs from the one it recorded. */
 typedef enum { REACTION_IGNORES, REACTION_REFUSES, REACTION_SKIPS } Reaction;
@@ -24,13 +26,14 @@ typedef struct {
     const char *name, *hint;
     const char *title, *label; /* inside a sentence, and on its own */
     DatabaseSettings defaults;
-    const char *files, *skip, *code, *repeatable, *checkpoint;
+    const char *files, *skip, *undoes, *code, *repeatable, *checkpoint;
     const char *version, *version_ignores, *depends, *any_order;
     Order order;
     const char *up, *down, *block_begin, *block_end, *breakpoint;
     Split split;
     const char *no_transaction, *sidecar, *sidecar_transaction, *sidecar_no_transaction;
     const char *opt_out; /* no pattern: a first line, or else words for the line of `up` */
+    bool opt_out_leads;  /* it counts only as the very start of the file */
     const char *substitutes, *strips, *alone;
     PairList requires, refuses; /* from a pattern to the runner's error */
     const char *table, *table_sql;
@@ -65,7 +68,9 @@ typedef struct {
     bool unwrapped; /* it opts out of the runner's transaction */
     bool code;      /* no SQL: only a command can run it */
     int unrun_line; /* of the first statement that the runner silently drops, or 0 */
-    Gap obstacle;   /* why it can't be run; its message is NULL where it can */
+    /* The error of sql_text_check, or NULL. A merged file still runs as SQLite reads it. */
+    const char *misread;
+    Gap obstacle; /* why it can't be run; its message is NULL where it can */
 } Migration;
 
 typedef LIST(Migration) MigrationList;
@@ -78,6 +83,7 @@ typedef struct {
     const char *baseline;     /* SQL, or NULL */
     MigrationList migrations; /* in the runner's order */
     StringList strays;        /* SQL files in the folder that the runner never runs */
+    size_t size;              /* bytes of SQL read and substituted so far */
     const char *bad_input; /* the error for the first file that could not be understood, or NULL */
 } History;
 
@@ -90,6 +96,9 @@ Survey *survey_new(Arena *arena, Tree *tree);
 Tree *survey_tree(const Survey *survey);
 /* Every file of the tree, or NULL on failure. */
 const StringList *survey_paths(Survey *survey, Error *error);
+
+/* The files that could belong to a history in `dir`, named from there. */
+bool survey_history_files(Survey *survey, const char *dir, StringList *names, Error *error);
 
 /* The folders that would be histories if these files were migrations, sorted. */
 StringList history_candidates(Arena *arena, const StringList *paths);
@@ -115,8 +124,6 @@ bool history_load(Arena *arena, Survey *survey, const DatabaseSettings *settings
 bool history_start(Arena *arena, const DatabaseSettings *settings, History *history, Error *error);
 /* Reads `file` as the next migration. */
 void history_append(Arena *arena, History *history, const TreeFile *file);
-/* SQL as any editor may have saved it, with no byte order mark and LF line ends; or NULL. */
-const char *sql_file_text(Arena *arena, const TreeFile *file, Error *error);
 /* The text of a migration, opted out of the runner's transaction; or NULL where no text can be. */
 const char *script_opt_out(Arena *arena, const Runner *runner, const char *text);
 /* Whether the name of one of its strays says that it was meant as a migration. */

@@ -19,6 +19,11 @@ Repo *repo_open(const char *path, bool any_owner, Error *error);
 void repo_close(Repo *repo);
 /* The absolute path of the working tree, without a final "/"; NULL in a bare repository. */
 const char *repo_workdir(const Repo *repo);
+/* Where on disk to write a path of the working tree. A checked-out branch is untrusted, so a path
+ * below a symbolic link gives NULL. */
+const char *repo_place(const Repo *repo, Arena *arena, const char *path, Error *error);
+/* A folder as a user typed it, from the root or absolute; or NULL where it lies outside. */
+const char *repo_folder(const Repo *repo, Arena *arena, const char *typed, Error *error);
 /* A value of git's configuration, such as "user.name", or NULL. */
 const char *repo_config(Repo *repo, const char *key);
 
@@ -54,7 +59,7 @@ typedef struct {
 typedef LIST(Change) ChangeList;
 
 typedef struct {
-    const char *id, *author, *email, *summary;
+    const char *id, *author, *summary;
     int64_t time;       /* seconds since 1970 */
     ChangeList changes; /* against its first parent, under the path asked for */
 } Commit;
@@ -83,20 +88,30 @@ typedef struct {
     const char *path;
     const char *bytes; /* as stored, with a NUL after `size` bytes; NULL where there is no file */
     size_t size;
-    bool refused; /* set where reading fails because of the file itself: its size, or a link */
+    bool refused; /* set where reading fails because of the file itself: its size, kind or link */
 } TreeFile;
 
+/* A file outside any tree. */
+bool disk_file_read(Arena *arena, const char *path, size_t limit, TreeFile *file, Error *error);
 /* Follows symbolic links that stay inside the tree, and refuses the others. */
 bool tree_read(Tree *tree, Arena *arena, const char *path, TreeFile *file, Error *error);
+/* The same with a lower limit than MAX_FILE_SIZE. */
+bool tree_read_up_to(Tree *tree, Arena *arena, const char *path, size_t limit, TreeFile *file,
+                     Error *error);
 /* Has the fetcher bring at once those of the files that a partial clone lacks. */
 bool tree_prefetch(Tree *tree, const StringList *paths, Error *error);
-/* The paths of all files under `folder`, at any depth, sorted by bytes. */
-bool tree_list(Tree *tree, Arena *arena, const char *folder, StringList *paths, Error *error);
-/* The same for the files that stand directly in it. */
-bool tree_children(Tree *tree, Arena *arena, const char *folder, StringList *paths, Error *error);
-/* The files that differ under `folder`, sorted by path. A rename is a removal and an addition. */
-bool tree_changes(Tree *base, Tree *head, Arena *arena, const char *folder, ChangeList *changes,
-                  Error *error);
+
+#define ANY_DEPTH SIZE_MAX
+
+/* The paths of the files under `folder`, sorted by bytes. A `depth` of 1 gives those that stand
+ * directly in it. Links are followed up to the folder, and are files below it. */
+bool tree_list(Tree *tree, Arena *arena, const char *folder, size_t depth, StringList *paths,
+               Error *error);
+/* The submodule that `path` is or lies in, or NULL. Its files are not the tree's. */
+bool tree_submodule(Tree *tree, Arena *arena, const char *path, const char **submodule,
+                    Error *error);
+/* The files that differ, sorted by path. A rename is a removal and an addition. */
+bool tree_changes(Tree *base, Tree *head, Arena *arena, ChangeList *changes, Error *error);
 /* Writes its files under `folder` on disk, which must be empty. */
 bool tree_export(Tree *tree, const char *folder, Error *error);
 

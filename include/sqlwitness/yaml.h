@@ -59,5 +59,7 @@ bool yaml_texts(Arena *arena, const Yaml *map, const char *key, StringList *text
 
 /* `text` as a YAML value that reads back the same, for a key that is indented by `indent`. */
 const char *yaml_quote(Arena *arena, const char *text, int indent);
+/* The same JSON, with an escape for each character that YAML would not read back. */
+const char *yaml_escape_json(Arena *arena, const char *json);
 
 #endif

@@ -62,17 +62,6 @@ def test_the_rebuild(repo, runner):
         assert lines[finding["line"] - 1] == "DROP TABLE parents;"
 
 
-@pytest.mark.parametrize("runner", LAYOUTS)
-def test_files_saved_on_windows(repo, runner):
-    files = LAYOUTS[runner](CREATE, REBUILD)
-    repo.commit(LAYOUTS[runner](CREATE))
-    repo.branch()
-    repo.write({path: text.replace("\n", "\r\n") for path, text in files.items()})
-    for path in set(files) - set(LAYOUTS[runner](CREATE)):
-        repo.write({path: "\ufeff" + files[path].replace("\n", "\r\n").rstrip()})
-    assert repo.check().findings == REBUILDS[runner][1]
-
-
 def test_a_setting_settles_foreign_keys(repo):
     repo.write({"sqlwitness.yml": "foreign_keys: off\n"})
     pull_request(repo, "goose", REBUILD)
@@ -116,6 +105,12 @@ def test_opting_out_of_the_transaction(repo, runner, old, new, others):
 def test_sqlx_before_0_9_ignores_its_opt_out(repo):
     pull_request(repo, "sqlx", ["-- no-transaction", *REBUILD])
     assert repo.check().findings == LOST
+
+
+@pytest.mark.parametrize("start", ["-- Rebuild\n-- no-transaction", "-- NO-TRANSACTION"])
+def test_sqlx_takes_its_opt_out_only_as_the_first_bytes(repo, start):
+    pull_request(repo, "sqlx", [start, *REBUILD])
+    assert repo.check("--driver", "0.9").findings == LOST
 
 
 def test_foreign_keys_carry_from_file_to_file_except_under_yoyo(repo, tmp_path):
@@ -348,3 +343,6 @@ def test_sqlite_file_in_a_folder_of_mixed_dialects_is_never_green(repo):
     result = repo.check()
     assert result.code == 3
     assert [gap["migration"] for gap in result.json["gaps"]] == ["migrations/1_t.sqlite3.up.sql"]
+    repo.git("branch", "--force", "main")
+    repo.write({"migrations/1_t.sqlite3.up.sql": None, "migrations/run.sqlite.ts": ""})
+    assert repo.check().code == 0

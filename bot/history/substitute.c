@@ -1,0 +1,73 @@
+/* The text that an application or its runner swaps before it runs a file. */
+#include "private.h"
+
+#include <string.h>
+
+const char *replace_all(Arena *arena, const char *text, const char *old, const char *new) {
+    Text result = {.arena = arena};
+    for (const char *found; (found = strstr(text, old)); text = found + strlen(old)) {
+        text_add_bytes(&result, text, (size_t)(found - text));
+        text_add(&result, new);
+    }
+    text_add(&result, text);
+    return text_string(&result);
+}
+
+bool history_size_add(size_t *total, size_t size, const char *path, Error *error) {
+    *total += size;
+    return *total <= MAX_HISTORY_SIZE ||
+           fail_at(error, path, 0,
+                   "the migrations pass the limit of %d MiB here, counting each `replace` and "
+                   "placeholder",
+                   MAX_HISTORY_SIZE / MEBIBYTE);
+}
+
+/* Replacements can feed each other, so each result is counted before it is made. */
+static bool replace_counted(Arena *arena, const char **sql, Pair pair, size_t *size,
+                            const char *path, Error *error) {
+    size_t found = 0;
+    for (const char *at = *sql; (at = strstr(at, pair.name)); at += strlen(pair.name))
+        found++;
+    if (!found)
+        return true;
+    if (!history_size_add(size, strlen(*sql) + found * strlen(pair.value), path, error))
+        return false;
+    *sql = replace_all(arena, *sql, pair.name, pair.value);
+    return true;
+}
+
+bool substitute(Arena *arena, const DatabaseSettings *settings, const char **sql, size_t *size,
+                const char *path, Error *error) {
+    EACH (const Pair, pair, &settings->replace)
+        if (!replace_counted(arena, sql, *pair, size, path, error))
+            return false;
+    EACH (const Pair, pair, &settings->placeholders)
+        if (strstr(*sql, "${") &&
+            !replace_counted(arena, sql,
+                             (Pair){string_format(arena, "${%s}", pair->name), pair->value}, size,
+                             path, error))
+            return false;
+    return true;
+}
+
+void placeholder_find_unset(Arena *arena, const Runner *runner, const char *sql,
+                            Migration *migration) {
+    if (!strstr(sql, "${"))
+        return;
+    const bool everywhere = pattern_matches(runner->substitutes, sql);
+    Scanner scanner = {.next = sql, .line = 1};
+    for (Token token; (token = sql_scan(&scanner)).kind != TOKEN_END;) {
+        /* Outside a string, "${" is no SQL under any runner. */
+        bool quoted = token.kind == TOKEN_STRING || token.kind == TOKEN_QUOTED;
+        const char *dollar = memchr(token.start, '$', token.size);
+        if (!dollar || dollar[1] != '{' || token.kind == TOKEN_COMMENT || (quoted && !everywhere))
+            continue;
+        const char *name = string_slice(arena, dollar + 2, strcspn(dollar + 2, "}`\n"));
+        migration->obstacle =
+            (Gap){migration->path, token.line,
+                  string_format(arena, "The placeholder `${%s}` has no value.", name),
+                  string_format(arena, "Add to " SETTINGS_FILE ": `placeholders: {%s: VALUE}`.",
+                                yaml_quote(arena, name, 0))};
+        return;
+    }
+}
