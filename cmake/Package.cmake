@@ -8,6 +8,8 @@ add_custom_target(manual ALL DEPENDS sqlwitness.1)
 install(TARGETS sqlwitness)
 install(FILES ${PROJECT_BINARY_DIR}/sqlwitness.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES LICENSE TYPE DOC)
+install(FILES LICENSE TYPE DOC RENAME copyright) # where Debian looks
+include(cmake/Notices.cmake)
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_STRIP_FILES ON)
@@ -19,6 +21,9 @@ if(SHLIBDEPS AND FILE_COMMAND)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_MAINTAINER "The sqlwitness contributors")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcurl4, git")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libcurl4, ca-certificates, git") # for `ci`
+  set(CPACK_DEBIAN_PACKAGE_SECTION database)
+  set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+      "It checks the migrations that a branch adds, as their runner would apply them.")
 endif()
 include(CPack)

@@ -21,5 +21,9 @@ if ! grep -q '^ARCHIVES_LINK:INTERNAL=1' build/CMakeCache.txt; then
     echo "The libraries did not link statically, so this binary would not run elsewhere." >&2
     exit 1
 fi
+if ! grep -q '^WITHOUT_NOTICE:INTERNAL=$' build/CMakeCache.txt; then
+    echo "A library's licence was not found, so these packages may not be passed on." >&2
+    exit 1
+fi
 tar -xzf build/sqlwitness-*.tar.gz -C "$work" --strip-components 1
 "$work/bin/sqlwitness" demo
