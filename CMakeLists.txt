@@ -74,6 +74,7 @@ if(SQLWITNESS_TESTS)
   endforeach()
 endif()
 
-if(SQLWITNESS_FUZZ)
-  add_subdirectory(tests/fuzz)
+# The tests' build only lists them, for clang-tidy.
+if(SQLWITNESS_FUZZ OR SQLWITNESS_TESTS)
+  add_subdirectory(tests/fuzz EXCLUDE_FROM_ALL)
 endif()

@@ -53,6 +53,8 @@ static const char *headline_of(Arena *arena, const Finding *finding) {
 static void add_difference(const Ledger *ledger, const GateDeploy *deploy, const SearchTask *task,
                            Finding finding) {
     Arena *arena = ledger->arena;
+    /* A replay gives the finding as the search did, before it is reworded here. */
+    const char *receipt = finding.witness.sql ? receipt_make(arena, task, &finding, NULL) : NULL;
     /* The second arm answers for a difference, even where it is the first that fails. */
     if (!finding.migration || !strings_contain(&deploy->files, finding.migration)) {
         finding.migration = deploy->files.items[deploy->files.count - 1];
@@ -68,7 +70,7 @@ static void add_difference(const Ledger *ledger, const GateDeploy *deploy, const
     ReportFinding entry = {.finding = finding};
     if (ledger->gate)
         entry = gate_finding(ledger->gate, arena, deploy, task, &finding);
-    entry.receipt = NULL; /* it would hold one arm */
+    entry.receipt = receipt;
     entry.setups = setups_of_arm(arena, &task->arm);
     EACH (const String, selector, ledger->intended)
         if (!entry.acceptance.reason && selects(*selector, finding.subject))

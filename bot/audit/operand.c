@@ -29,8 +29,11 @@ static int by_number(const void *left, const void *right) {
 }
 
 static bool is_up_migration(const char *name) {
-    return name_equal(strrchr(name, '.'), ".sql") && !name_equal(name, "down.sql") &&
-           !name_contains(name, ".down.sql");
+    static const char *const BACKWARDS[] = {".down.sql", "_down.sql", "-down.sql", ".rollback.sql"};
+    bool backwards = name_equal(name, "down.sql") || (*name == 'U' && strstr(name, "__"));
+    for (size_t i = 0; i < COUNT_OF(BACKWARDS); i++)
+        backwards |= name_contains(name, BACKWARDS[i]);
+    return !backwards && name_equal(strrchr(name, '.'), ".sql");
 }
 
 /* Its SQL files, and those of the folders in it, in the order of their numbers. */

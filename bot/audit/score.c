@@ -14,6 +14,7 @@ typedef struct {
     Arena *scratch;
     const Step *original;
     MutantRecord record;
+    const char *selector; /* of the difference that tells it apart */
 } Measure;
 
 static const char *kept(const Measure *measure, const char *text) {
@@ -91,34 +92,54 @@ static bool try_to_tell_apart(Measure *measure, const Way *way) {
     if (best || result.gaps.count)
         measure->record.fate = MUTANT_SURVIVED;
     if (best) {
+        measure->selector = best->subject;
         measure->record.difference = kept(measure, best->cause);
         measure->record.witness = kept(measure, best->witness.sql);
     }
     return true;
 }
 
-/* Among the drafts that other survivors want, or else among the rest. Restatements come last and
+/* The drafts that other survivors want, or else the rest. With `replays`, only the database that
+ * told the mutant apart is tried, on those that look at the difference. Restatements come last and
  * kill the most, so the last that breaks is taken, and few drafts need approving. */
-static bool find_draft(Measure *measure, const Way *way, bool wanted) {
+static bool try_drafts(Measure *measure, const Way *way, bool wanted, bool replays) {
     Hypothesis *hypotheses = measure->auditor->record->hypotheses.items;
+    const AuditedDeploy *deploy = measure->deploy;
     SearchTask task = task_of(measure, way);
-    RuleList rules = {0};
     SearchResult result = {0};
     task.hasty = true;
-    EACH (const Conjecture, conjecture, &measure->deploy->conjectures)
-        if (hypotheses[conjecture->record].wanted == wanted)
-            PUSH(measure->scratch, &rules, conjecture->rule);
-    if (rules.count &&
-        !search_rules(measure->scratch, &task, &task.arm, rules, &result, measure->auditor->error))
+    task.budget = replays ? 0 : task.budget;
+    task.rules = (RuleList){0};
+    task.saved.count = task.saved.capacity = 0;
+    EACH (const Conjecture, conjecture, &deploy->conjectures) {
+        const Rule *rule = &conjecture->rule;
+        if (hypotheses[conjecture->record].wanted != wanted ||
+            (replays && !rule_covers(measure->scratch, &deploy->subject, rule, measure->selector)))
+            continue;
+        PUSH(measure->scratch, &task.rules, *rule);
+        if (replays)
+            PUSH(measure->scratch, &task.saved,
+                 (SavedInput){"", measure->record.witness, KIND_PROMISE_BROKEN, rule->name});
+    }
+    if (task.rules.count && !search_run(measure->scratch, &task, &result, measure->auditor->error))
         return false;
     Hypothesis *draft = NULL;
-    EACH (const Conjecture, conjecture, &measure->deploy->conjectures)
+    EACH (const Conjecture, conjecture, &deploy->conjectures)
         if (result_breaks(&result, &conjecture->rule))
             draft = &hypotheses[conjecture->record];
     if (draft) {
         draft->wanted = true;
         measure->record.draft = draft->name;
     }
+    return true;
+}
+
+/* One replay usually spares a search. */
+static bool find_draft(Measure *measure, const Way *way) {
+    for (int replays = measure->record.witness != NULL; replays >= 0; replays--)
+        for (int wanted = 1; wanted >= 0; wanted--)
+            if (!measure->record.draft && !try_drafts(measure, way, wanted, replays))
+                return false;
     return true;
 }
 
@@ -133,8 +154,7 @@ static bool measure_mutant(Measure *measure) {
             break;
         if (!try_to_tell_apart(measure, way))
             return false;
-        if (record->difference &&
-            !(find_draft(measure, way, true) && (record->draft || find_draft(measure, way, false))))
+        if (record->difference && !find_draft(measure, way))
             return false;
     }
     PUSH(measure->auditor->arena, &measure->auditor->record->mutants, *record);

@@ -1,7 +1,6 @@
 #include "sqlwitness/rerun.h"
 
-bool receipt_rerun(Arena *arena, const Receipt *receipt, const Sqlite *other, SearchResult *result,
-                   Error *error) {
+bool receipt_rerun(Arena *arena, const Receipt *receipt, SearchResult *result, Error *error) {
     Db *db = db_open(&receipt->driver, NULL, error);
     if (!db)
         return false;
@@ -11,9 +10,8 @@ bool receipt_rerun(Arena *arena, const Receipt *receipt, const Sqlite *other, Se
     SearchTask task = receipt->task;
     task.arm.driver = &receipt->driver;
     task.arm.base = db_image(db);
-    Driver other_driver = receipt->driver;
-    other_driver.sqlite = other;
-    const Arm arm = {.driver = &other_driver, .base = task.arm.base, .steps = receipt->other_steps};
+    const Arm arm = {
+        .driver = &receipt->other_driver, .base = task.arm.base, .steps = receipt->other_steps};
     task.other = receipt->other_sqlite ? &arm : NULL;
     PUSH(arena, &task.saved,
          (SavedInput){.name = "receipt",

@@ -1,13 +1,12 @@
 #include "audit_options.h"
+#include "audit_output.h"
 
 static const Option OPTIONS[] = {
     {.name = "head",
      .value = "REF",
      .help = "What to audit (default: the working tree, uncommitted files too)"},
-    {.name = "command",
-     .value = "COMMAND",
-     .help = "Migrate by running this, with the database's path in $SQLWITNESS_DATABASE"},
-    {.name = "orphans", .help = "Fail on faults that take rows with a dangling foreign key"},
+    {COMMAND_OPTION},
+    {ORPHANS_OPTION},
     {0},
 };
 

@@ -1,4 +1,4 @@
-/* What `compare` and `audit` share: their options, and saving what they find. */
+/* The options that `compare` and `audit` share. */
 #ifndef SQLWITNESS_CLI_AUDIT_OPTIONS_H
 #define SQLWITNESS_CLI_AUDIT_OPTIONS_H
 
@@ -11,9 +11,5 @@ extern const Option AUDIT_OPTIONS[];
 
 bool audit_options_read(Arena *arena, const Arguments *arguments, AuditOptions *options,
                         Error *error);
-/* Writes the regressions of unexpected differences, and the wanted drafts, into the working tree
- * if that is what was measured. Then delivers the report. */
-ExitCode audit_deliver(Arena *arena, const Arguments *arguments, bool working_tree, Report *report,
-                       Error *error);
 
 #endif

@@ -15,17 +15,15 @@ const Option CHECK_OPTIONS[] = {
      .help = "A folder of migrations, from the repository's root (default: detected)"},
     {.name = "all", .help = "Check the whole history, one deploy for each commit"},
     {.name = "settings", .value = "FILE", .help = "Trust this file in place of sqlwitness.yml"},
-    {.name = "driver", .value = "NAME", .help = "The runner's driver (default: detected)"},
-    {.name = "command",
-     .value = "COMMAND",
-     .help = "Migrate by running this, with the database's path in $SQLWITNESS_DATABASE"},
-    {.name = "orphans", .help = "Fail on faults that take rows with a dangling foreign key"},
+    {DRIVER_OPTION},
+    {COMMAND_OPTION},
+    {ORPHANS_OPTION},
     {.name = "shard", .value = "I/N", .help = "Do part I of N; `merge` joins the reports"},
     {0},
 };
 
 const Option FILE_OPTIONS[] = {
-    {.name = "schema", .value = "FILE", .help = "Without git: the SQL of the database before"},
+    {SCHEMA_OPTION},
     {.name = "migration",
      .value = "FILE",
      .repeatable = true,

@@ -1,7 +1,8 @@
 #include "audit_options.h"
+#include "audit_output.h"
 
 static const Option OPTIONS[] = {
-    {.name = "schema", .value = "FILE", .help = "Without git: the SQL of the database before"},
+    {SCHEMA_OPTION},
     {0},
 };
 

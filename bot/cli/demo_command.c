@@ -51,8 +51,8 @@ static bool put_stage(const Demo *demo, const char *prefix, Error *error) {
 }
 
 static bool approve(const Demo *demo, Error *error) {
-    String words[] = {"approve", PROMISE, "--yes", "-C", demo->folder};
-    printf("\n$ sqlwitness approve %s --yes\n", PROMISE);
+    String words[] = {"approve", PROMISE, "--yes", "--by", "you", "-C", demo->folder};
+    printf("\n$ sqlwitness approve %s --yes --by you\n", PROMISE);
     return cli_run(demo->arena, &(StringList){words, COUNT_OF(words), 0}) == EXIT_HELD ||
            fail(error, "the demo's promise could not be approved");
 }

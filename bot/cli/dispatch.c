@@ -12,7 +12,10 @@ static const Command *find_command(Arena *arena, const char *name, Error *error)
             return *command;
         PUSH(arena, &names, (*command)->name);
     }
-    fail_unknown(arena, error, "command", name, &names);
+    if (*name == '-')
+        fail(error, "the command comes before its options, as in `sqlwitness check %s ...`", name);
+    else
+        fail_unknown(arena, error, "command", name, &names);
     return NULL;
 }
 

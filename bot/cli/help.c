@@ -38,7 +38,8 @@ const char *help_overview(Arena *arena) {
     for (size_t code = 0; code < COUNT_OF(EXIT_MEANINGS); code++)
         text_format(&text, "  %zu  %s\n", code, EXIT_MEANINGS[code]);
     text_add(&text, "\nStart with `sqlwitness demo`, or run `sqlwitness check` in a repository.\n"
-                    "`sqlwitness COMMAND --help` lists a command's options.\n");
+                    "`sqlwitness COMMAND --help` lists a command's options, and\n"
+                    "`sqlwitness --version` names the built-in SQLite.\n");
     return text_string(&text);
 }
 

@@ -14,7 +14,9 @@ const Command merge_command = {
     .description = "Each REPORT is a JSON report, a folder that --out wrote, or a folder of such "
                    "folders. The result is the report that one whole run gives. A missing shard "
                    "makes it incomplete.",
-    .example = "sqlwitness merge shard-1.json shard-2.json --format markdown",
+    .example = "sqlwitness check --all --shard 1/2 --format json > shard-1.json\n"
+               "sqlwitness check --all --shard 2/2 --format json > shard-2.json\n"
+               "sqlwitness merge shard-1.json shard-2.json --format markdown",
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .options = {OUTPUT_OPTIONS},

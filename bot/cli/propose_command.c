@@ -1,3 +1,4 @@
+#include "drafts.h"
 #include "model_options.h"
 
 #include "sqlwitness/display.h"
@@ -133,10 +134,8 @@ static bool is_promised(const Desk *desk, const Rule *rule) {
 static bool save(const Desk *desk, const Proposed *proposal, const char *name) {
     Arena *arena = desk->arena;
     const Promise *promise = &proposal->promise;
-    const char *path = string_format(arena, DRAFTS "/%s.yml", name);
-    const Proposal record = {promise->text, proposal->source, desk_stamp(desk).at};
-    if (!desk_write(desk, proposal_path(arena, name), proposal_text(arena, &record)) ||
-        !desk_write(desk, path, promise->text))
+    const char *path = draft_write(desk, name, promise->text, proposal->source);
+    if (!path)
         return false;
     cli_print("%s\n  %s\n  Why: %s\n", path, promise->sentence, proposal->reason);
     if (proposal->lines.count)

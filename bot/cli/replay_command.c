@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { RECEIPT_LIMIT = 64 * MEBIBYTE };
-
 static const Option OPTIONS[] = {
     {.name = "sqlite",
      .value = "LIBRARY",
@@ -25,11 +23,15 @@ static const Sqlite *installed_version(Arena *arena, const char *version, Error 
     return NULL;
 }
 
-static bool rerun(Arena *arena, const Receipt *receipt, SearchResult *result, Error *error) {
-    const Sqlite *other = receipt->other_sqlite
-                              ? installed_version(arena, receipt->other_sqlite, error)
-                              : receipt->driver.sqlite;
-    return other && receipt_rerun(arena, receipt, other, result, error);
+/* One version can stand in for another. A difference between two versions takes both. */
+static bool choose_libraries(Arena *arena, Receipt *receipt, const Sqlite *given, Error *error) {
+    const bool both =
+        receipt->other_sqlite && !string_equal(receipt->other_sqlite, receipt->sqlite);
+    const Sqlite *first = given ? given : installed_version(arena, receipt->sqlite, error);
+    receipt->driver.sqlite = first || both ? first : sqlite_builtin();
+    receipt->other_driver.sqlite =
+        both ? installed_version(arena, receipt->other_sqlite, error) : receipt->driver.sqlite;
+    return receipt->driver.sqlite && receipt->other_driver.sqlite;
 }
 
 static ExitCode conclude(Arena *arena, const char *path, const Receipt *receipt,
@@ -62,18 +64,11 @@ static ExitCode verify(Arena *arena, const ReportFile *file, const Sqlite *sqlit
     }
     SearchResult result = {0};
     Error cause;
-    receipt.driver.sqlite = sqlite ? sqlite : installed_version(arena, receipt.sqlite, &cause);
-    /* One arm can stand in on another version. A difference between two cannot. */
-    if (!receipt.driver.sqlite &&
-        (!receipt.other_sqlite || string_equal(receipt.other_sqlite, receipt.sqlite))) {
-        receipt.driver.sqlite = sqlite_builtin();
-        if (receipt.other_sqlite)
-            receipt.other_sqlite = sqlite_version(sqlite_builtin());
-    }
     if (receipt.command || receipt.extensions.count)
         fail(&cause, "it needs %s, and a receipt may run no code",
              receipt.command ? "the project's own command" : "a native extension");
-    else if (receipt.driver.sqlite && rerun(arena, &receipt, &result, &cause))
+    else if (choose_libraries(arena, &receipt, sqlite, &cause) &&
+             receipt_rerun(arena, &receipt, &result, &cause))
         return conclude(arena, path, &receipt, &result);
     cli_print("%s: its digests match, but it was not rerun: %s.\n", path, cause.message);
     return EXIT_INCOMPLETE;
@@ -86,13 +81,14 @@ static bool read_receipts(Arena *arena, const char *path, ReceiptList *receipts,
         return fail_at(error, path, 0,
                        "not a receipt: `sqlite3` runs a replay script, and `sqlwitness check` the "
                        "regressions in contracts/");
-    const char *json = file_read(arena, path, RECEIPT_LIMIT, NULL, error);
+    const char *json = file_read(arena, path, REPORT_LIMIT, NULL, error);
     Report report;
     if (!json)
         return false;
     if (!report_parse(arena, path, json, &report, error)) {
         PUSH(arena, receipts, (ReportFile){path, json});
-        return true;
+        /* No receipt has this key, so the error is that of a damaged report. */
+        return !strstr(json, "\"findings\":");
     }
     EACH (const ReportFinding, entry, &report.findings)
         if (entry->receipt)
@@ -134,7 +130,9 @@ static ExitCode run(Arena *arena, const Arguments *arguments, Error *error) {
     }
     ExitCode worst = EXIT_HELD;
     EACH (const ReportFile, file, &files) {
-        ExitCode code = verify(arena, file, sqlite, error);
+        Arena *scratch = arena_new();
+        ExitCode code = verify(scratch, file, sqlite, error);
+        arena_free(scratch);
         if (code == EXIT_USAGE)
             return code;
         if (code != EXIT_HELD && worst != EXIT_BROKEN)

@@ -2,9 +2,8 @@
  * maps, so its JSON is a literal of both languages. */
 #include "sqlwitness/export.h"
 
-#include "sqlwitness/display.h"
+#include "sqlwitness/json.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,6 +27,9 @@ const char *export_obstacle(ExportKind kind, const PlannedDeploy *deploy, const 
         if (driver->alter_column && name_contains(step->sql, "ALTER COLUMN"))
             return "its migration needs libSQL";
     }
+    if (driver->limits.trigger_depth && finding->kind == KIND_MIGRATION_FAILS &&
+        strstr(finding->cause, "too many levels of trigger recursion"))
+        return "it fails on a limit of the runner, which SQLite alone does not have";
     if (finding->kind == KIND_MIGRATION_FAILS && !finding->witness.rows)
         return "it fails with no rows at all";
     if (finding->kind != KIND_MIGRATION_FAILS && !finding->probe)
@@ -36,7 +38,7 @@ const char *export_obstacle(ExportKind kind, const PlannedDeploy *deploy, const 
 }
 
 static json_t *text_of(Arena *arena, const char *text) {
-    return json_string(display_valid(arena, text ? text : ""));
+    return json_text(arena, text ? text : "");
 }
 
 static json_t *lines_of(Arena *arena, const char *text) {
@@ -202,7 +204,8 @@ bool export_test(Arena *arena, ExportKind kind, const PlannedDeploy *deploy,
         "probe_rejects", finding->probe_rejects, "runner",
         runner_of(arena, deploy->history, arm->driver), "schema", lines_of(arena, schema));
     json_object_set_new(data, "dropped", dropped_texts(arena, finding));
-    char *literal = json_dumps(data, kind == EXPORT_NODE ? JSON_INDENT(2) : JSON_INDENT(4));
+    const char *literal =
+        json_dumped(arena, data, kind == EXPORT_NODE ? JSON_INDENT(2) : JSON_INDENT(4));
     const char *template =
         embedded_find(kind == EXPORT_NODE ? "exports/regression.mjs" : "exports/regression.py")
             ->text;
@@ -210,7 +213,6 @@ bool export_test(Arena *arena, ExportKind kind, const PlannedDeploy *deploy,
     *file = (ReportFile){path_join(arena, folder, test_name(arena, kind, entry->regression.path)),
                          string_format(arena, "%.*s= %s%s", (int)(slot - template), template,
                                        literal, slot + strlen(SLOT))};
-    free(literal);
     json_decref(data);
     return true;
 }

@@ -12,8 +12,9 @@ enum {
     ATTEMPTS = 4,
     MOST_WAITING = 180, /* seconds, in one run */
     UNSTATED_WAIT = 60,
-    MOST_PAGES = 2000,
+    MOST_REQUESTS = 1000, /* in one run: what GitHub allows a workflow in an hour */
     REPLY_LIMIT = 32 * MEBIBYTE,
+    MOST_RECEIVED = 128 * MEBIBYTE, /* in one run */
     MESSAGE_LIMIT = 200,
 };
 
@@ -96,7 +97,9 @@ static bool exchange(GitHub *github, HttpRequest request, HttpResponse *response
         if (!request.url)
             return false;
     }
-    response->status = 0;
+    /* Asking again would only bring the same reply. */
+    if (!response->too_large)
+        response->status = 0;
     return false;
 }
 
@@ -119,9 +122,7 @@ static HttpRequest request_of(GitHub *github, const char *method, const char *pa
     PUSH(arena, &request.headers, string_format(arena, "Authorization: Bearer %s", github->token));
     PUSH(arena, &request.headers, "Accept: application/vnd.github+json, application/json");
     PUSH(arena, &request.headers, "X-GitHub-Api-Version: 2022-11-28");
-    char *json = body ? json_dumps(body, JSON_COMPACT) : NULL;
-    request.body = json ? string_copy(arena, json) : NULL;
-    free(json);
+    request.body = body ? json_dumped(arena, body, JSON_COMPACT) : NULL;
     return request;
 }
 
@@ -132,10 +133,14 @@ bool api_send(GitHub *github, const char *method, const char *path, const json_t
         return fail(error, "%s is not set", github->token ? "GITHUB_REPOSITORY" : "GITHUB_TOKEN");
     if (github->unreachable)
         return fail(error, "%s does not answer", github->api_url);
+    if (++github->requests > MOST_REQUESTS || github->received > MOST_RECEIVED)
+        return fail(error, "one run sends at most %d requests, and reads at most %d MiB",
+                    MOST_REQUESTS, MOST_RECEIVED / MEBIBYTE);
     HttpRequest request = request_of(github, method, path, body);
     for (int attempt = 1;; attempt++) {
         HttpResponse response;
         bool answered = exchange(github, request, &response, error);
+        github->received += response.size;
         *reply =
             (Reply){.status = response.status,
                     .json = github_own(github, json_loads(response.body, JSON_ALLOW_NUL, NULL)),
@@ -169,7 +174,8 @@ const json_t *api_list(GitHub *github, const char *path, Error *error) {
     json_t *items = github_own(github, json_array());
     const char *page =
         string_format(github->arena, "%s%cper_page=100", path, strchr(path, '?') ? '&' : '?');
-    for (int count = 0; count < MOST_PAGES; count++) {
+    Lookup seen = {0};
+    while (lookup_add(github->arena, &seen, url_of(github, page), 0)) {
         Reply reply;
         if (!api_send(github, "GET", page, NULL, &reply, error))
             return NULL;
@@ -183,6 +189,6 @@ const json_t *api_list(GitHub *github, const char *path, Error *error) {
         if (!page)
             return NULL;
     }
-    fail(error, "the list has more than %d pages", MOST_PAGES);
+    fail(error, "the pages of the list lead in a circle");
     return NULL;
 }

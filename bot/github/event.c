@@ -21,25 +21,6 @@ static const struct {
     {"workflow_run", EVENT_WORKFLOW_RUN},
 };
 
-const json_t *json_at(const json_t *json, const char *path) {
-    char key[64];
-    while (*path) {
-        size_t size = strcspn(path, ".");
-        snprintf(key, sizeof key, "%.*s", (int)size, path);
-        json = json_object_get(json, key);
-        path += size + (path[size] == '.');
-    }
-    return json;
-}
-
-const char *text_at(const json_t *json, const char *path) {
-    return json_string_value(json_at(json, path));
-}
-
-long long number_at(const json_t *json, const char *path) {
-    return json_integer_value(json_at(json, path));
-}
-
 static const char *as_commit(const char *id) {
     size_t size = id ? strspn(id, "0123456789abcdef") : 0;
     return (size == 40 || size == 64) && !id[size] && id[strspn(id, "0")] ? id : NULL;
@@ -89,8 +70,9 @@ static bool read_payload(GitHub *github, Error *error) {
         return false;
     json_error_t problem;
     github->event = github_own(github, json_loads(text, JSON_ALLOW_NUL, &problem));
-    return github->event || fail_at(error, path, problem.line > 0 ? problem.line : 0,
-                                    "not an event: %s", problem.text);
+    if (!github->event)
+        return fail_at(error, path, problem.line, "not an event: %s", problem.text);
+    return json_is_object(github->event) || fail_at(error, path, 0, "not an event: no JSON object");
 }
 
 GitHub *github_open(Arena *arena, const char *name, long timeout, Error *error) {

@@ -47,7 +47,10 @@ static bool is_owner(GitHub *github, const char *owner, const char *login) {
         arena, "/orgs/%s/teams/%s/memberships/%s", http_escape(arena, organisation, false),
         http_escape(arena, slash + 1, false), http_escape(arena, login, false));
     Error ignored;
-    return string_equal(text_at(api_get(github, path, &ignored), "state"), "active");
+    if (!lookup_has(&github->memberships, path))
+        lookup_add(arena, &github->memberships, path,
+                   string_equal(text_at(api_get(github, path, &ignored), "state"), "active"));
+    return lookup_find(&github->memberships, path) == true;
 }
 
 static const json_t *files_of(GitHub *github, const PullRequest *pull, Approval *approval) {

@@ -2,8 +2,8 @@
 #define SQLWITNESS_GITHUB_PRIVATE_H
 
 #include "sqlwitness/github.h"
-
-#include <jansson.h>
+#include "sqlwitness/json.h"
+#include "sqlwitness/lookup.h"
 
 /* GitHub refuses a body of more than 65,536 characters. */
 enum { BODY_LIMIT = 60000 };
@@ -22,17 +22,15 @@ struct GitHub {
     long long run, attempt;
 
     long timeout;
-    double waited;     /* seconds, in all */
-    bool unreachable;  /* it never answered, so nothing more is sent */
-    bool asked_viewer; /* `viewer` is settled */
+    double waited;             /* seconds, in all */
+    size_t requests, received; /* the bytes of all replies */
+    bool unreachable;          /* it never answered, so nothing more is sent */
+    bool asked_viewer;         /* `viewer` is settled */
     const char *viewer;
-    JsonList owned; /* released on closing */
+    Lookup memberships; /* from the path that asks about one, to the answer */
+    JsonList owned;     /* released on closing */
 };
 
-/* By keys with dots between them. Absent values are NULL or 0. */
-const json_t *json_at(const json_t *json, const char *path);
-const char *text_at(const json_t *json, const char *path);
-long long number_at(const json_t *json, const char *path);
 /* A full commit id, and not the zeros that stand for none; or NULL. */
 const char *commit_at(const json_t *json, const char *path);
 /* Has `github` release it. */

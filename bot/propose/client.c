@@ -27,10 +27,6 @@ typedef struct {
     Error *error;
 } Asking;
 
-static const char *text_in(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
 /* A server's words are untrusted, and some repeat the key. */
 static const char *quoted(const Asking *call, const char *words) {
     char *copy = string_copy(call->arena, words ? words : "no reason given");
@@ -56,31 +52,29 @@ static const char *request_body(Arena *arena, const Model *model, const Prompt *
                          prompt->instructions, "input", prompt->input, "max_output_tokens",
                          MAX_TOKENS, "store", false, "text", "format", format);
     }
-    char *dump = json_dumps(body, JSON_COMPACT);
-    const char *text = string_copy(arena, dump ? dump : "");
-    free(dump);
+    const char *text = json_dumped(arena, body, JSON_COMPACT);
     json_decref(body);
     return text;
 }
 
 static bool read_response(const Asking *call, const json_t *reply, Text *answer) {
-    const char *status = text_in(reply, "status");
+    const char *status = text_at(reply, "status");
     if (string_equal(status, "incomplete"))
         return fail(call->error, "the model's answer was cut off: %s",
-                    quoted(call, text_in(json_object_get(reply, "incomplete_details"), "reason")));
+                    quoted(call, text_at(reply, "incomplete_details.reason")));
     if (!string_equal(status, "completed"))
         return fail(call->error, "the model did not finish: %s",
-                    quoted(call, text_in(json_object_get(reply, "error"), "message")));
+                    quoted(call, text_at(reply, "error.message")));
     const json_t *items = json_object_get(reply, "output");
     for (size_t item = 0; item < json_array_size(items); item++) {
         const json_t *parts = json_object_get(json_array_get(items, item), "content");
         for (size_t index = 0; index < json_array_size(parts); index++) {
             const json_t *part = json_array_get(parts, index);
-            if (string_equal(text_in(part, "type"), "refusal"))
+            if (string_equal(text_at(part, "type"), "refusal"))
                 return fail(call->error, "the model refused: %s",
-                            quoted(call, text_in(part, "refusal")));
-            if (string_equal(text_in(part, "type"), "output_text") && text_in(part, "text"))
-                text_add(answer, text_in(part, "text"));
+                            quoted(call, text_at(part, "refusal")));
+            if (string_equal(text_at(part, "type"), "output_text") && text_at(part, "text"))
+                text_add(answer, text_at(part, "text"));
         }
     }
     return true;
@@ -89,14 +83,14 @@ static bool read_response(const Asking *call, const json_t *reply, Text *answer)
 static bool read_completion(const Asking *call, const json_t *reply, Text *answer) {
     const json_t *choice = json_array_get(json_object_get(reply, "choices"), 0);
     const json_t *message = json_object_get(choice, "message");
-    const char *finish = text_in(choice, "finish_reason");
-    if (text_in(message, "refusal"))
+    const char *finish = text_at(choice, "finish_reason");
+    if (text_at(message, "refusal"))
         return fail(call->error, "the model refused: %s",
-                    quoted(call, text_in(message, "refusal")));
+                    quoted(call, text_at(message, "refusal")));
     if (string_equal(finish, "length") || string_equal(finish, "content_filter"))
         return fail(call->error, "the model's answer was cut off: %s", finish);
-    if (text_in(message, "content"))
-        text_add(answer, text_in(message, "content"));
+    if (text_at(message, "content"))
+        text_add(answer, text_at(message, "content"));
     return true;
 }
 
@@ -106,8 +100,8 @@ static double retry_wait(const HttpResponse *response, const json_t *problem, in
     const bool passing = status == STATUS_TIMEOUT || status == STATUS_CONFLICT ||
                          status == STATUS_TOO_MANY || status >= STATUS_SERVER_ERROR;
     if (!passing || attempt == ATTEMPTS ||
-        string_equal(text_in(problem, "code"), "insufficient_quota") ||
-        string_equal(text_in(problem, "type"), "insufficient_quota"))
+        string_equal(text_at(problem, "code"), "insufficient_quota") ||
+        string_equal(text_at(problem, "type"), "insufficient_quota"))
         return -1;
     const char *precise = http_header(response, "retry-after-ms");
     const char *seconds = http_header(response, "retry-after");
@@ -134,7 +128,7 @@ static json_t *exchange(const Asking *call, const HttpRequest *request) {
             return reply;
         }
         const json_t *problem = json_object_get(reply, "error");
-        const char *message = text_in(problem, "message");
+        const char *message = text_at(problem, "message");
         const double wait = retry_wait(&response, problem, attempt);
         fail(call->error, "the model's server answered %ld: %s", response.status,
              quoted(call, message ? message : response.body));

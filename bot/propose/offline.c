@@ -82,18 +82,11 @@ static void offer_conversion(const Topic *topic, size_t index, const DataFlow *f
     topic_offer(topic, &sketch);
 }
 
-static bool refers(const Table *table, size_t column) {
-    EACH (const ForeignKey, key, &table->foreign_keys)
-        if (indexes_contain(&key->columns, column))
-            return true;
-    return false;
-}
-
 static void offer_conversions(const Topic *topic) {
     for (size_t index = 0; topic->wanted && index < topic->table->columns.count; index++) {
         const DataFlow flow = topic_flow(topic, index);
         if (flow.converted && flow.migration && name_equal(flow.new_table, topic->home) &&
-            !refers(topic->table, index))
+            !table_refers(topic->table, index))
             offer_conversion(topic, index, &flow);
     }
 }

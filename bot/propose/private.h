@@ -2,9 +2,8 @@
 #ifndef SQLWITNESS_PROPOSE_PRIVATE_H
 #define SQLWITNESS_PROPOSE_PRIVATE_H
 
+#include "sqlwitness/json.h"
 #include "sqlwitness/propose.h"
-
-#include <jansson.h>
 
 typedef struct {
     const char *name;

@@ -147,6 +147,7 @@ static bool search_rewrites(const Attempt *attempt, SearchResult *result) {
         history.migrations.items[i].unwrapped |= original->unwrapped; /* by a file beside it */
     }
     SearchTask search = *task->search;
+    search.arm.advises = false;
     search.arm.steps =
         history_steps(arena, &history, (Batch){history.migrations.items, history.migrations.count},
                       search.arm.driver->foreign_keys, false);

@@ -1,17 +1,14 @@
+/* An audit's part of the document. */
 #include "audit.h"
 
-static const char *const STAGES[AUDIT_STAGES] = {
+const char *const STAGE_NAMES[AUDIT_STAGES] = {
     [AUDIT_BASE] = "audit the base",          [AUDIT_HYPOTHESES] = "mine hypotheses",
     [AUDIT_DIFF] = "diff base and candidate", [AUDIT_CLASSIFY] = "classify the changes",
     [AUDIT_SAVE] = "save regressions",        [AUDIT_MUTATE] = "mutate the migration",
     [AUDIT_SCAN] = "scan the candidate",
 };
-static const char *const STATUSES[] = {
+const char *const STATUS_NAMES[AUDIT_PASSED + 1] = {
     [AUDIT_BLOCKED] = "BLOCKED", [AUDIT_FAILED] = "FAILED", [AUDIT_PASSED] = "PASSED"};
-
-static bool is_protective(const Report *report) {
-    return report_verdict(report) == VERDICT_HELD;
-}
 
 static const char *stage_lines(Arena *arena, const AuditRecord *audit) {
     Text lines = {.arena = arena};
@@ -20,8 +17,8 @@ static const char *stage_lines(Arena *arena, const AuditRecord *audit) {
         StringList parts = {0};
         EACH (const Tally, tally, &stage->tallies)
             PUSH(arena, &parts, string_format(arena, "%s: %zu", tally->name, tally->count));
-        text_format(&lines, "%zu. %-23s  %-7s  %s", i + 1, STAGES[i], STATUSES[stage->status],
-                    strings_join(arena, &parts, ", "));
+        text_format(&lines, "%zu. %-23s  %-7s  %s", i + 1, STAGE_NAMES[i],
+                    STATUS_NAMES[stage->status], strings_join(arena, &parts, ", "));
         if (stage->why)
             text_format(&lines, "%s(%s)", parts.count ? " " : "", stage->why);
         text_add_char(&lines, '\n');
@@ -35,7 +32,7 @@ void document_add_stages(Document *document) {
         return;
     document_add(document, BLOCK_TITLE, NULL, "Audit");
     document_add(document, BLOCK_CODE, "text", stage_lines(document->arena, audit));
-    if (is_protective(document->report))
+    if (report_verdict(document->report) == VERDICT_HELD)
         document_head(document, BLOCK_HEADING, TONE_GOOD,
                       "Result: protective, within the measured scope");
     else
@@ -116,64 +113,4 @@ void document_add_mutants(Document *document) {
                      string_format(document->arena, "%s.", mutant_phrase(document, mutant)));
     }
     document_add(document, BLOCK_UNFOLD, NULL, NULL);
-}
-
-static void code_tally(const Codec *codec, Tally *tally) {
-    codec_text(codec, "name", &tally->name);
-    codec_size(codec, "count", &tally->count);
-}
-
-static void code_stages(const Codec *outer, AuditRecord *audit) {
-    const size_t count = codec_array(outer, "stages", AUDIT_STAGES);
-    for (size_t i = 0; i < count && i < AUDIT_STAGES; i++) {
-        const Codec codec = codec_item(outer, "stages", i);
-        StageRecord *stage = &audit->stages[i];
-        codec_choice(&codec, "name", (unsigned)i, STAGES, AUDIT_STAGES);
-        stage->status = codec_choice(&codec, "status", stage->status, STATUSES, COUNT_OF(STATUSES));
-        CODEC_LIST(&codec, "counts", &stage->tallies, Tally, code_tally);
-        codec_optional(&codec, "why", &stage->why);
-    }
-}
-
-static void code_hypothesis(const Codec *codec, Hypothesis *hypothesis) {
-    codec_text(codec, "name", &hypothesis->name);
-    codec_text(codec, "promise", &hypothesis->sentence);
-    codec_text(codec, "source", &hypothesis->source);
-    codec_flag(codec, "holds", &hypothesis->holds);
-    codec_flag(codec, "wanted", &hypothesis->wanted);
-    codec_text(codec, "path", &hypothesis->path);
-    codec_text(codec, "text", &hypothesis->text);
-}
-
-static void code_mutant(const Codec *codec, MutantRecord *mutant) {
-    static const char *const FATES[] = {[MUTANT_KILLED] = "killed",
-                                        [MUTANT_SURVIVED] = "survived",
-                                        [MUTANT_EQUIVALENT] = "equivalent"};
-    mutant->fate = codec_choice(codec, "fate", mutant->fate, FATES, COUNT_OF(FATES));
-    codec_text(codec, "mutation", &mutant->mutation);
-    codec_text(codec, "change", &mutant->change);
-    codec_text(codec, "migration", &mutant->migration);
-    codec_line(codec, "line", &mutant->line);
-    codec_text(codec, "statement", &mutant->statement);
-    codec_text(codec, "mutated", &mutant->mutated);
-    codec_optional(codec, "killer", &mutant->killer);
-    codec_optional(codec, "difference", &mutant->difference);
-    codec_optional(codec, "witness", &mutant->witness);
-    codec_optional(codec, "draft", &mutant->draft);
-}
-
-void code_audit(const Codec *outer, Report *report) {
-    if (outer->path && json_object_get(outer->object, "audit"))
-        report->audit = NEW(outer->arena, AuditRecord);
-    AuditRecord *audit = report->audit;
-    if (!audit)
-        return;
-    const Codec codec = codec_object(outer, "audit");
-    if (!outer->path)
-        codec_text(&codec, "result",
-                   &(String){is_protective(report) ? "protective" : "not protective"});
-    code_stages(&codec, audit);
-    codec_texts(&codec, "missing", &audit->missing);
-    CODEC_LIST(&codec, "hypotheses", &audit->hypotheses, Hypothesis, code_hypothesis);
-    CODEC_LIST(&codec, "mutants", &audit->mutants, MutantRecord, code_mutant);
 }

@@ -5,6 +5,8 @@
 #include "codec.h"
 #include "document.h"
 
+extern const char *const STAGE_NAMES[AUDIT_STAGES], *const STATUS_NAMES[AUDIT_PASSED + 1];
+
 /* The seven stages and the result, which stand in place of the title. */
 void document_add_stages(Document *document);
 /* Survivors, drafts and equivalent mutants. */

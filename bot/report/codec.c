@@ -1,9 +1,9 @@
 #include "codec.h"
 
 #include "sqlwitness/display.h"
+#include "sqlwitness/saved.h"
 
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 bool codec_failed(const Codec *codec) {
@@ -13,10 +13,6 @@ bool codec_failed(const Codec *codec) {
 static bool expect(const Codec *codec, bool holds, const char *key, const char *what) {
     return !codec_failed(codec) &&
            (holds || fail_at(codec->error, codec->path, 0, "\"%s\" must be %s", key, what));
-}
-
-json_t *json_text(Arena *arena, const char *text) {
-    return text ? json_string_nocheck(display_valid(arena, text)) : json_null();
 }
 
 void codec_optional(const Codec *codec, const char *key, const char **text) {
@@ -72,7 +68,7 @@ void codec_size(const Codec *codec, const char *key, size_t *size) {
     *size = (size_t)bounded(codec, key, *size, SIZE_MAX / 2);
 }
 
-void codec_line(const Codec *codec, const char *key, int *line) {
+void codec_int(const Codec *codec, const char *key, int *line) {
     *line = (int)bounded(codec, key, (uint64_t)*line, INT_MAX);
 }
 
@@ -96,6 +92,13 @@ Codec codec_object(const Codec *codec, const char *key) {
     return inner;
 }
 
+void codec_limit(const Codec *codec, const char *key, size_t most) {
+    if (codec->path && json_array_size(json_object_get(codec->object, key)) > most)
+        expect(codec, false, key,
+               string_format(codec->arena, "a list of at most %s",
+                             display_count(codec->arena, most, "item")));
+}
+
 size_t codec_array(const Codec *codec, const char *key, size_t count) {
     if (!codec->path) {
         json_object_set_new(codec->object, key, json_array());
@@ -116,14 +119,11 @@ Codec codec_item(const Codec *codec, const char *key, size_t index) {
 }
 
 bool codec_open(Codec *codec, const char *json, int format, const char *noun) {
-    static const char BOM[] = "\xef\xbb\xbf";
     json_error_t problem;
     *codec->error = (Error){0};
-    codec->object = json_loads(json + (string_starts(json, BOM) ? strlen(BOM) : 0),
-                               JSON_REJECT_DUPLICATES, &problem);
+    codec->object = json_loads(text_without_mark(json), JSON_REJECT_DUPLICATES, &problem);
     if (!codec->object)
-        return fail_at(codec->error, codec->path, problem.line > 0 ? problem.line : 0,
-                       "not a %s: %s", noun, problem.text);
+        return fail_at(codec->error, codec->path, problem.line, "not a %s: %s", noun, problem.text);
     json_int_t found = json_integer_value(json_object_get(codec->object, "format"));
     if (found > format)
         return fail_at(codec->error, codec->path, 0,
@@ -134,16 +134,14 @@ bool codec_open(Codec *codec, const char *json, int format, const char *noun) {
 }
 
 const char *json_finish(Arena *arena, json_t *json) {
-    char *dump = json_dumps(json, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+    const char *rest = json_dumped(arena, json, JSON_INDENT(2) | JSON_ENSURE_ASCII);
     json_decref(json);
     Text text = {.arena = arena};
-    const char *rest = dump;
     for (const char *command; (command = strstr(rest, "##[")); rest = command + strlen("##[")) {
         text_add_bytes(&text, rest, (size_t)(command - rest));
         text_add(&text, "##\\u005B");
     }
     text_add(&text, rest);
     text_add_char(&text, '\n');
-    free(dump);
     return text_string(&text);
 }

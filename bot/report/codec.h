@@ -4,8 +4,7 @@
 #define SQLWITNESS_REPORT_CODEC_H
 
 #include "sqlwitness/finding.h"
-
-#include <jansson.h>
+#include "sqlwitness/json.h"
 
 typedef struct {
     Arena *arena;
@@ -22,11 +21,13 @@ void codec_texts(const Codec *codec, const char *key, StringList *texts);
 void codec_flag(const Codec *codec, const char *key, bool *flag);
 void codec_number(const Codec *codec, const char *key, uint64_t *number);
 void codec_size(const Codec *codec, const char *key, size_t *size);
-void codec_line(const Codec *codec, const char *key, int *line);
+void codec_int(const Codec *codec, const char *key, int *line);
 /* Returns the value, which is stored as its name. */
 unsigned codec_choice(const Codec *codec, const char *key, unsigned value, const char *const *names,
                       size_t count);
 Codec codec_object(const Codec *codec, const char *key);
+/* Refuses a list of more than `most` items, before it is read. */
+void codec_limit(const Codec *codec, const char *key, size_t most);
 /* The number of items, and a codec for each. */
 size_t codec_array(const Codec *codec, const char *key, size_t count);
 Codec codec_item(const Codec *codec, const char *key, size_t index);
@@ -44,14 +45,12 @@ Codec codec_item(const Codec *codec, const char *key, size_t index);
         }                                                                                          \
     } while (0)
 
-/* Shared by reports and receipts. */
+/* finding_codec.c */
 void code_kind(const Codec *codec, FindingKind *kind);
 void code_witness_tables(const Codec *codec, Witness *witness);
 
 /* Parses an object whose "format" is `format`. The caller releases `codec->object`. */
 bool codec_open(Codec *codec, const char *json, int format, const char *noun);
-/* A string of any bytes, or null. */
-json_t *json_text(Arena *arena, const char *text);
 /* Indented, in ASCII, and harmless in a workflow's log. Releases `json`. */
 const char *json_finish(Arena *arena, json_t *json);
 

@@ -3,6 +3,7 @@
 #ifndef SQLWITNESS_REPORT_DOCUMENT_H
 #define SQLWITNESS_REPORT_DOCUMENT_H
 
+#include "sqlwitness/lookup.h"
 #include "sqlwitness/report.h"
 
 typedef enum { TONE_PLAIN, TONE_GOOD, TONE_WARNING, TONE_BAD } Tone;
@@ -46,7 +47,8 @@ typedef struct {
     Arena *arena;
     const Report *report;
     Detail detail;
-    bool shed; /* `detail` kept something out */
+    bool shed;      /* `detail` kept something out */
+    Lookup repairs; /* those shown so far */
     LIST(Block) blocks;
 } Document;
 
@@ -58,7 +60,8 @@ typedef LIST(Entry) EntryList;
 /* The findings that gate: faults first, and then drops to confirm. */
 EntryList entries_gather(Arena *arena, const Report *report);
 
-Document document_build(Arena *arena, const Report *report, Detail detail);
+Document document_build(Arena *arena, const Report *report, const EntryList *entries,
+                        Detail detail);
 
 void document_add(Document *document, BlockKind kind, const char *label, const char *text);
 void document_head(Document *document, BlockKind kind, Tone tone, const char *text);

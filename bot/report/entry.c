@@ -6,7 +6,22 @@
 
 #include <string.h>
 
-enum { WITNESS_COLUMNS = 12, SELECTORS_A_LINE = 8, NAMES_A_LINE = 20 };
+enum { WITNESS_COLUMNS = 12, WITNESS_ROWS = 20, SELECTORS_A_LINE = 8, NAMES_A_LINE = 20 };
+
+/* In order. Where not all fit, those at fault have the first claim. */
+static IndexList rows_to_show(Arena *arena, const WitnessTable *table, size_t most) {
+    size_t at_fault = 0;
+    EACH (const WitnessRow, row, &table->rows)
+        at_fault += row->at_fault;
+    size_t others = at_fault < most ? most - at_fault : 0;
+    IndexList shown = {0};
+    for (size_t i = 0; i < table->rows.count && shown.count < most; i++)
+        if (table->rows.items[i].at_fault || others) {
+            others -= !table->rows.items[i].at_fault;
+            PUSH(arena, &shown, i);
+        }
+    return shown;
+}
 
 static void add_table(Document *document, const WitnessTable *table) {
     Arena *arena = document->arena;
@@ -20,8 +35,11 @@ static void add_table(Document *document, const WitnessTable *table) {
         PUSH(arena, &block.cells, (Cell){.text = table->columns.items[i]});
     if (judged)
         PUSH(arena, &block.cells, (Cell){.text = "afterwards"});
-    for (size_t r = 0; r < table->rows.count && r < document->detail.items; r++) {
-        const WitnessRow *row = &table->rows.items[r];
+    const size_t most =
+        document->detail.items < WITNESS_ROWS ? document->detail.items : WITNESS_ROWS;
+    const IndexList rows = rows_to_show(arena, table, most);
+    EACH (const size_t, index, &rows) {
+        const WitnessRow *row = &table->rows.items[*index];
         PUSH(arena, &block.cells, (Cell){.text = ""});
         for (size_t i = 0; i < shown; i++)
             PUSH(arena, &block.cells,
@@ -34,8 +52,10 @@ static void add_table(Document *document, const WitnessTable *table) {
                         .tone = row->at_fault || row->fate == FATE_GONE ? TONE_BAD : TONE_PLAIN});
     }
     PUSH(arena, &document->blocks, block);
-    if (table->rows.count > document->detail.items)
-        document_admits(document, document->detail.items, table->rows.count);
+    if (rows.count < table->rows.count)
+        document_add(document, BLOCK_PARAGRAPH, NULL,
+                     string_format(arena, "And %zu more.", table->rows.count - rows.count));
+    document->shed |= rows.count < table->rows.count && most < WITNESS_ROWS;
 }
 
 static void add_witness(Document *document, const Witness *witness) {
@@ -103,12 +123,13 @@ static void add_explanation(Document *document, const Entry *entry) {
     }
 }
 
-/* A line in the file can't waive a promise, and would itself edit a merged migration. */
+/* A line in the file can't waive a promise, and would itself edit a merged migration. A subject
+ * that would need quotes in it goes to the command, which takes any. */
 static bool accepts_in_file(const Finding *finding) {
     const char *extension = strrchr(finding->migration, '.');
     return finding->kind != KIND_PROMISE_BROKEN && finding->kind != KIND_HISTORY_CHANGED &&
            (name_equal(extension, ".sql") || name_equal(extension, ".sqm")) &&
-           !strpbrk(finding->subject, " \t\r\n");
+           !strpbrk(finding->subject, " \t\r\n\",");
 }
 
 static void add_acceptance(Document *document, const Entry *entry) {
@@ -168,6 +189,7 @@ static bool within(Document *document, size_t rank, size_t allowed) {
 }
 
 static void add_repair(Document *document, const Finding *finding) {
+    lookup_add(document->arena, &document->repairs, finding->repair, 0);
     document_add(document, BLOCK_FOLD, "The file, repaired: searched again, it no longer does this",
                  NULL);
     document_add(document, BLOCK_CODE, "sql", finding->repair);
@@ -221,7 +243,9 @@ void document_add_entry(Document *document, const Entry *entry, size_t rank) {
     if (!first->stated && within(document, rank, document->detail.witnesses))
         add_witness(document, &shown->witness);
     add_remedies(document, entry);
-    if (first->repair && within(document, rank, document->detail.repairs))
+    if (lookup_has(&document->repairs, first->repair))
+        document_add(document, BLOCK_PARAGRAPH, NULL, "The repaired file above mends this too.");
+    else if (first->repair && within(document, rank, document->detail.repairs))
         add_repair(document, first);
     else if (first->repair)
         document_add(document, BLOCK_PARAGRAPH, NULL, "The evidence has a repaired file.");

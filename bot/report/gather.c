@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+/* Bounds on the matching, well above what one deploy's search gives. */
+enum { MOST_COMPARED = 500, LONGEST_COMPARED = 16 * 1024 };
+
 static bool same_setups(const SetupList *left, const SetupList *right) {
     for (size_t i = 0; i < left->count && i < right->count; i++)
         if (!string_equal(left->items[i].sqlite, right->items[i].sqlite) ||
@@ -12,11 +15,13 @@ static bool same_setups(const SetupList *left, const SetupList *right) {
 }
 
 static bool witness_includes(Arena *arena, const Witness *whole, const Witness *part) {
-    if (!whole->sql || !part->sql || !part->rows)
+    if (!whole->sql || !part->sql || !part->rows ||
+        strnlen(whole->sql, LONGEST_COMPARED) == LONGEST_COMPARED)
         return false;
     for (const char *line = part->sql; *line; line += *line == '\n') {
         size_t size = strcspn(line, "\n");
-        if (!strstr(whole->sql, string_slice(arena, line, size)))
+        if (line - part->sql > LONGEST_COMPARED ||
+            !strstr(whole->sql, string_slice(arena, line, size)))
             return false;
         line += size;
     }
@@ -36,26 +41,35 @@ static bool follows_from(Arena *arena, const Finding *effect, const Finding *cau
 
 static bool belongs(Arena *arena, const ReportFinding *newcomer, const Entry *entry) {
     const ReportFinding *lead = entry->items[0];
-    if (!string_equal(lead->finding.migration, newcomer->finding.migration) ||
-        lead->finding.stated != newcomer->finding.stated ||
+    if (lead->finding.stated != newcomer->finding.stated ||
         !lead->acceptance.reason != !newcomer->acceptance.reason ||
         !same_setups(&lead->setups, &newcomer->setups))
         return false;
     if (lead->finding.stated) /* one request confirms all the drops in a file */
         return true;
-    EACH (const FindingRef, member, entry)
-        if (follows_from(arena, &newcomer->finding, &(*member)->finding))
+    for (size_t i = 0; i < entry->count && i < MOST_COMPARED; i++)
+        if (follows_from(arena, &newcomer->finding, &entry->items[i]->finding))
             return true;
     return lead->finding.cause && string_equal(lead->finding.cause, newcomer->finding.cause);
 }
 
-static void place(Arena *arena, EntryList *entries, const ReportFinding *finding) {
-    size_t at = 0;
-    while (at < entries->count && !belongs(arena, finding, &entries->items[at]))
-        at++;
-    if (at == entries->count)
-        PUSH(arena, entries, (Entry){0});
-    Entry *entry = &entries->items[at];
+/* `own` lists the entries of the finding's migration. */
+static Entry *entry_for(Arena *arena, EntryList *entries, IndexList *own,
+                        const ReportFinding *finding) {
+    Arena *scratch = arena_new();
+    Entry *found = NULL;
+    for (size_t i = 0; entries->items && !found && i < own->count && i < MOST_COMPARED; i++)
+        if (belongs(scratch, finding, &entries->items[own->items[i]]))
+            found = &entries->items[own->items[i]];
+    arena_free(scratch);
+    if (found)
+        return found;
+    PUSH(arena, own, entries->count);
+    PUSH(arena, entries, (Entry){0});
+    return &entries->items[entries->count - 1];
+}
+
+static void place(Arena *arena, Entry *entry, const ReportFinding *finding) {
     PUSH(arena, entry, finding);
     /* The smallest witness leads. */
     if (!finding->finding.stated &&
@@ -68,11 +82,16 @@ static void place(Arena *arena, EntryList *entries, const ReportFinding *finding
 EntryList entries_gather(Arena *arena, const Report *report) {
     enum { CAUSES, EFFECTS, DROPS, PASSES };
     EntryList entries = {0};
-    for (int pass = CAUSES; pass < PASSES; pass++)
+    IndexList *by_migration = NEW_ARRAY(arena, IndexList, report->findings.count);
+    for (int pass = CAUSES; pass < PASSES; pass++) {
+        IndexList *own = by_migration;
         EACH (const ReportFinding, each, &report->findings) {
+            own += each > report->findings.items &&
+                   !string_equal(each[-1].finding.migration, each->finding.migration);
             int turn = each->finding.stated ? DROPS : can_follow(&each->finding) ? EFFECTS : CAUSES;
             if (turn == pass && report_gates(report, each))
-                place(arena, &entries, each);
+                place(arena, entry_for(arena, &entries, own, each), each);
         }
+    }
     return entries;
 }

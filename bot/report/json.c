@@ -1,9 +1,10 @@
+/* The JSON report (docs/evidence.md). */
 #include "audit.h"
 #include "codec.h"
 
 #include "sqlwitness/report.h"
 
-enum { REPORT_FORMAT = 1 };
+enum { REPORT_FORMAT = 1, MOST_ENTRIES = 10000, MOST_SETUPS = 200 };
 
 static void code_setup(const Codec *codec, Setup *setup) {
     codec_text(codec, "sqlite", &setup->sqlite);
@@ -11,6 +12,7 @@ static void code_setup(const Codec *codec, Setup *setup) {
 }
 
 static void code_setups(const Codec *codec, SetupList *setups) {
+    codec_limit(codec, "setups", MOST_SETUPS);
     CODEC_LIST(codec, "setups", setups, Setup, code_setup);
 }
 
@@ -45,36 +47,8 @@ static void code_acceptance(const Codec *outer, Acceptance *acceptance) {
     codec_text(&codec, "reason", &acceptance->reason);
     codec_optional(&codec, "by", &acceptance->by);
     codec_optional(&codec, "path", &acceptance->path);
-    codec_line(&codec, "line", &acceptance->line);
+    codec_int(&codec, "line", &acceptance->line);
     codec_optional(&codec, "change", &acceptance->change);
-}
-
-static void code_row(const Codec *codec, WitnessRow *row) {
-    static const char *const FATES[] = {
-        [FATE_UNKNOWN] = "unknown",      [FATE_KEPT] = "kept",       [FATE_CHANGED] = "changed",
-        [FATE_MOVED] = "moved",          [FATE_DELETED] = "deleted", [FATE_GONE] = "gone",
-        [FATE_DUPLICATED] = "duplicated"};
-    codec_texts(codec, "cells", &row->cells);
-    row->fate = codec_choice(codec, "fate", row->fate, FATES, COUNT_OF(FATES));
-    codec_optional(codec, "afterwards", &row->afterwards);
-    codec_flag(codec, "at_fault", &row->at_fault);
-}
-
-static void code_table(const Codec *codec, WitnessTable *table) {
-    codec_text(codec, "name", &table->name);
-    codec_texts(codec, "columns", &table->columns);
-    CODEC_LIST(codec, "rows", &table->rows, WitnessRow, code_row);
-}
-
-void code_kind(const Codec *codec, FindingKind *kind) {
-    const char *names[KIND_COUNT];
-    for (FindingKind each = 0; each < KIND_COUNT; each++)
-        names[each] = kind_name(each);
-    *kind = codec_choice(codec, "kind", *kind, names, KIND_COUNT);
-}
-
-void code_witness_tables(const Codec *codec, Witness *witness) {
-    CODEC_LIST(codec, "tables", &witness->tables, WitnessTable, code_table);
 }
 
 static void code_witness(const Codec *outer, Witness *witness) {
@@ -89,7 +63,7 @@ static void code_finding(const Codec *codec, ReportFinding *entry) {
     code_kind(codec, &finding->kind);
     codec_text(codec, "subject", &finding->subject);
     codec_text(codec, "migration", &finding->migration);
-    codec_line(codec, "line", &finding->line);
+    codec_int(codec, "line", &finding->line);
     codec_optional(codec, "statement", &finding->statement);
     codec_text(codec, "headline", &finding->headline);
     codec_optional(codec, "cause", &finding->cause);
@@ -118,7 +92,7 @@ static void code_finding(const Codec *codec, ReportFinding *entry) {
 
 static void code_gap(const Codec *codec, ReportGap *entry) {
     codec_optional(codec, "migration", &entry->gap.migration);
-    codec_line(codec, "line", &entry->gap.line);
+    codec_int(codec, "line", &entry->gap.line);
     codec_text(codec, "message", &entry->gap.message);
     codec_optional(codec, "remedy", &entry->gap.remedy);
     codec_flag(codec, "shipped", &entry->shipped);
@@ -130,7 +104,7 @@ static void code_notice(const Codec *codec, Notice *notice) {
     codec_text(codec, "kind", &notice->kind);
     codec_optional(codec, "subject", &notice->subject);
     codec_optional(codec, "migration", &notice->migration);
-    codec_line(codec, "line", &notice->line);
+    codec_int(codec, "line", &notice->line);
     codec_text(codec, "message", &notice->message);
 }
 
@@ -140,7 +114,7 @@ static void code_change(const Codec *codec, ReportChange *change) {
     codec_text(codec, "id", &change->id);
     codec_text(codec, "kind", &change->kind);
     codec_optional(codec, "path", &change->path);
-    codec_line(codec, "line", &change->line);
+    codec_int(codec, "line", &change->line);
     codec_text(codec, "message", &change->message);
     codec_texts(codec, "owners", &change->owners);
     codec_texts(codec, "files", &change->files);
@@ -171,6 +145,10 @@ static void code_scope(const Codec *outer, Report *report) {
 }
 
 static void code_report(const Codec *codec, Report *report) {
+    /* Their items are matched against each other. */
+    static const char *const BOUNDED[] = {"migrations", "findings", "gaps", "changes", "databases"};
+    for (size_t i = 0; i < COUNT_OF(BOUNDED); i++)
+        codec_limit(codec, BOUNDED[i], MOST_ENTRIES);
     codec_flag(codec, "report_only", &report->report_only);
     CODEC_LIST(codec, "migrations", &report->migrations, ReportMigration, code_migration);
     CODEC_LIST(codec, "findings", &report->findings, ReportFinding, code_finding);

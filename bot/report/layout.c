@@ -212,15 +212,14 @@ static void add_entries(Document *document, const EntryList *entries) {
     }
 }
 
-Document document_build(Arena *arena, const Report *report, Detail detail) {
+Document document_build(Arena *arena, const Report *report, const EntryList *entries,
+                        Detail detail) {
     Document document = {.arena = arena, .report = report, .detail = detail};
-    EntryList entries = entries_gather(arena, report);
-
-    add_title(&document, &entries);
+    add_title(&document, entries);
     add_changes(&document);
     document_add_versions(&document);
-    add_entries(&document, &entries);
-    add_gaps(&document, entries.count > 0 || report->audit);
+    add_entries(&document, entries);
+    add_gaps(&document, entries->count > 0 || report->audit);
     document_add_mutants(&document);
     if (report->report_only && report_verdict(report) != VERDICT_HELD)
         document_add(&document, BLOCK_PARAGRAPH,

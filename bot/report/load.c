@@ -1,10 +1,11 @@
 /* Saved reports, read back as one. */
 #include "sqlwitness/files.h"
+#include "sqlwitness/lookup.h"
 #include "sqlwitness/report.h"
 
 #include <sys/stat.h>
 
-enum { REPORT_LIMIT = 64 * MEBIBYTE, FOLDER_DEPTH = 2 };
+enum { FOLDER_DEPTH = 2 };
 
 /* An artifact can hold links and devices, so only plain files and folders count. */
 static bool find_reports(Arena *arena, const char *folder, int depth, StringList *files,
@@ -33,13 +34,24 @@ static bool same_run(const Report *left, const Report *right) {
            left->whole_history == right->whole_history && left->shard_count == right->shard_count;
 }
 
+static bool check_shards(Arena *arena, const Report *part, const char *path, Lookup *seen,
+                         Error *error) {
+    EACH (const size_t, shard, &part->shards) {
+        if (*shard < 1 || *shard > part->shard_count)
+            return fail_at(error, path, 0, "there is no shard %zu of %zu", *shard,
+                           part->shard_count);
+        if (!lookup_add(arena, seen, string_format(arena, "%zu", *shard), 0))
+            return fail_at(error, path, 0, "shard %zu is given twice", *shard);
+    }
+    return true;
+}
+
 static bool join(Arena *arena, Report *report, const Report *part, const char *path, Error *error) {
     if (!same_run(report, part))
         return fail_at(error, path, 0,
                        "it is from another run: the commits, seed, budget or shards differ");
-    EACH (const size_t, shard, &part->shards)
-        if (indexes_contain(&report->shards, *shard))
-            return fail_at(error, path, 0, "shard %zu is given twice", *shard);
+    if (report->audit || part->audit)
+        return fail_at(error, path, 0, "the report of an audit can't be merged with another");
     report->report_only &= part->report_only;
     report_merge(arena, report, part);
     return true;
@@ -56,10 +68,12 @@ bool report_load(Arena *arena, const StringList *paths, Report *report, Error *e
         if (files.count == before)
             return fail_at(error, *path, 0, "it holds no report.json");
     }
+    Lookup shards = {0};
     EACH (const String, file, &files) {
         Report part;
         const char *json = file_read(arena, *file, REPORT_LIMIT, NULL, error);
-        if (!json || !report_parse(arena, *file, json, &part, error))
+        if (!json || !report_parse(arena, *file, json, &part, error) ||
+            !check_shards(arena, &part, *file, &shards, error))
             return false;
         if (file == files.items)
             *report = part;

@@ -164,10 +164,13 @@ static void add_block(Text *text, const Block *block) {
         add_line(text, PREFIXES[block->kind], block);
 }
 
-static const char *render(Arena *arena, const Report *report, Detail detail, const char *url) {
-    Document document = document_build(arena, report, detail);
-    Text text = {.arena = arena};
+/* Stops soon after it passes the limit. */
+static const char *render(Document document, MarkdownOptions options) {
+    const char *url = options.evidence_url;
+    Text text = {.arena = document.arena};
     EACH (const Block, block, &document.blocks) {
+        if (options.limit && text.size > options.limit)
+            break;
         if (text.size && !(block->kind == BLOCK_ITEM && block[-1].kind == BLOCK_ITEM))
             text_add_char(&text, '\n');
         add_block(&text, block);
@@ -180,16 +183,18 @@ static const char *render(Arena *arena, const Report *report, Detail detail, con
     else if (document.shed)
         text_add(&text, "\nShortened to fit. `sqlwitness check --out DIR` saves the whole report "
                         "and every regression file.\n");
-    else if (url && report->findings.count)
+    else if (url && document.report->findings.count)
         text_format(&text, "\n[Download the evidence](%s)\n", url);
     return text_string(&text);
 }
 
 const char *report_markdown(Arena *arena, const Report *report, MarkdownOptions options) {
     Arena *scratch = arena_new();
+    const EntryList entries = entries_gather(arena, report);
     const char *markdown = NULL;
     for (size_t i = 0; i < COUNT_OF(DETAILS) && !markdown; i++) {
-        const char *attempt = render(scratch, report, DETAILS[i], options.evidence_url);
+        const char *attempt =
+            render(document_build(scratch, report, &entries, DETAILS[i]), options);
         if (!options.limit || strlen(attempt) <= options.limit)
             markdown = string_copy(arena, attempt);
         arena_clear(scratch);

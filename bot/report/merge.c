@@ -1,78 +1,12 @@
 /* One canonical order, so that workers and shards give the same bytes as a single run. */
 #include "order.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
-#define RETURN_IF_DIFFERENT(comparison)                                                            \
-    do {                                                                                           \
-        int difference = (comparison);                                                             \
-        if (difference)                                                                            \
-            return difference;                                                                     \
-    } while (0)
-
-#define SORT(list, compare)                                                                        \
-    ((list)->count ? qsort((void *)(list)->items, (list)->count, sizeof *(list)->items, compare)   \
-                   : (void)0)
-
-/* A list of its own, since the items may be shared or constant. */
-#define DETACH(arena, list)                                                                        \
-    do {                                                                                           \
-        if ((list)->count)                                                                         \
-            (list)->items = arena_clone(arena, (list)->items, (list)->count, (list)->count,        \
-                                        sizeof(__typeof__(*(list)->items)));                       \
-        (list)->capacity = (list)->count;                                                          \
-    } while (0)
-
-#define APPEND(arena, list, more)                                                                  \
-    for (size_t next = 0; next < (more)->count; next++)                                            \
-    PUSH(arena, list, (more)->items[next])
-
-/* Keeps the first of each run of items that are the `same`, and has it `absorb` the others. */
-#define FOLD(arena, list, same, absorb)                                                            \
-    do {                                                                                           \
-        size_t kept = 0;                                                                           \
-        for (size_t next = 0; next < (list)->count; next++)                                        \
-            if (kept && same(&(list)->items[kept - 1], &(list)->items[next]) == 0)                 \
-                absorb(arena, &(list)->items[kept - 1], &(list)->items[next]);                     \
-            else                                                                                   \
-                (list)->items[kept++] = (list)->items[next];                                       \
-        (list)->count = kept;                                                                      \
-    } while (0)
-
-#define DISCARD(arena, kept, repeat) ((void)(arena))
-
-static int natural(const char *left, const char *right) {
-    static const char DIGITS[] = "0123456789";
-    if (!left || !right)
-        return COMPARE(left != NULL, right != NULL);
-    while (*left && *right) {
-        size_t left_digits = strspn(left, DIGITS), right_digits = strspn(right, DIGITS);
-        if (left_digits && right_digits)
-            RETURN_IF_DIFFERENT(COMPARE(left_digits, right_digits));
-        size_t size = left_digits && right_digits ? left_digits : 1;
-        RETURN_IF_DIFFERENT(memcmp(left, right, size));
-        left += size;
-        right += size;
-    }
-    return COMPARE(*left != 0, *right != 0);
-}
-
-static int compare_strings(const void *left, const void *right) {
-    return natural(*(const String *)left, *(const String *)right);
-}
-
-void strings_settle(Arena *arena, StringList *list) {
-    DETACH(arena, list);
-    SORT(list, compare_strings);
-    FOLD(arena, list, compare_strings, DISCARD);
-}
+#include "sqlwitness/report.h"
 
 /* The newest SQLite first, and foreign keys on before off. */
 static int compare_setups(const void *one, const void *other) {
     const Setup *left = one, *right = other;
-    RETURN_IF_DIFFERENT(natural(right->sqlite, left->sqlite));
+    RETURN_IF_DIFFERENT(text_order(right->sqlite, left->sqlite));
     return COMPARE(right->foreign_keys, left->foreign_keys);
 }
 
@@ -84,11 +18,12 @@ static void setups_unite(Arena *arena, SetupList *setups, const SetupList *more)
 }
 
 static int database_identity(const ReportDatabase *left, const ReportDatabase *right) {
-    RETURN_IF_DIFFERENT(natural(left->directory, right->directory));
-    RETURN_IF_DIFFERENT(natural(left->runner, right->runner));
+    RETURN_IF_DIFFERENT(text_order(left->directory, right->directory));
+    RETURN_IF_DIFFERENT(text_order(left->runner, right->runner));
     RETURN_IF_DIFFERENT(COMPARE(left->settings.count, right->settings.count));
     for (size_t i = 0; i < left->settings.count; i++)
-        RETURN_IF_DIFFERENT(natural(left->settings.items[i].value, right->settings.items[i].value));
+        RETURN_IF_DIFFERENT(
+            text_order(left->settings.items[i].value, right->settings.items[i].value));
     return 0;
 }
 
@@ -97,21 +32,21 @@ static int compare_databases(const void *left, const void *right) {
 }
 
 static int migration_identity(const ReportMigration *left, const ReportMigration *right) {
-    RETURN_IF_DIFFERENT(natural(left->database, right->database));
-    return natural(left->path, right->path);
+    return text_order(left->path, right->path);
 }
 
 static int compare_migration_names(const void *one, const void *other) {
     const ReportMigration *left = one, *right = other;
     RETURN_IF_DIFFERENT(migration_identity(left, right));
+    RETURN_IF_DIFFERENT(text_order(left->database, right->database));
     return COMPARE(left->position, right->position);
 }
 
 static int compare_migration_places(const void *one, const void *other) {
     const ReportMigration *left = one, *right = other;
-    RETURN_IF_DIFFERENT(natural(left->database, right->database));
+    RETURN_IF_DIFFERENT(text_order(left->database, right->database));
     RETURN_IF_DIFFERENT(COMPARE(left->position, right->position));
-    return natural(left->path, right->path);
+    return text_order(left->path, right->path);
 }
 
 static void absorb_migration(Arena *arena, ReportMigration *kept, const ReportMigration *repeat) {
@@ -121,10 +56,10 @@ static void absorb_migration(Arena *arena, ReportMigration *kept, const ReportMi
 
 static int compare_changes(const void *one, const void *other) {
     const ReportChange *left = one, *right = other;
-    RETURN_IF_DIFFERENT(natural(left->path, right->path));
+    RETURN_IF_DIFFERENT(text_order(left->path, right->path));
     RETURN_IF_DIFFERENT(COMPARE(left->line, right->line));
-    RETURN_IF_DIFFERENT(natural(left->id, right->id));
-    return natural(left->message, right->message);
+    RETURN_IF_DIFFERENT(text_order(left->id, right->id));
+    return text_order(left->message, right->message);
 }
 
 static void absorb_change(Arena *arena, ReportChange *kept, const ReportChange *repeat) {
@@ -136,9 +71,9 @@ static void absorb_change(Arena *arena, ReportChange *kept, const ReportChange *
 }
 
 static int finding_identity(const ReportFinding *left, const ReportFinding *right) {
-    RETURN_IF_DIFFERENT(natural(left->finding.migration, right->finding.migration));
+    RETURN_IF_DIFFERENT(text_order(left->finding.migration, right->finding.migration));
     RETURN_IF_DIFFERENT(COMPARE(left->finding.kind, right->finding.kind));
-    return natural(left->finding.subject, right->finding.subject);
+    return text_order(left->finding.subject, right->finding.subject);
 }
 
 /* Of the findings with one identity, the one to show comes first. */
@@ -149,14 +84,14 @@ static int compare_finding_merits(const void *one, const void *other) {
     if (left->setups.count)
         RETURN_IF_DIFFERENT(compare_setups(left->setups.items, right->setups.items));
     RETURN_IF_DIFFERENT(COMPARE(left->finding.witness.rows, right->finding.witness.rows));
-    RETURN_IF_DIFFERENT(natural(left->finding.witness.sql, right->finding.witness.sql));
-    RETURN_IF_DIFFERENT(natural(left->finding.cause, right->finding.cause));
-    return natural(left->receipt, right->receipt);
+    RETURN_IF_DIFFERENT(text_order(left->finding.witness.sql, right->finding.witness.sql));
+    RETURN_IF_DIFFERENT(text_order(left->finding.cause, right->finding.cause));
+    return text_order(left->receipt, right->receipt);
 }
 
 static int compare_finding_places(const void *one, const void *other) {
     const ReportFinding *left = one, *right = other;
-    RETURN_IF_DIFFERENT(natural(left->finding.migration, right->finding.migration));
+    RETURN_IF_DIFFERENT(text_order(left->finding.migration, right->finding.migration));
     RETURN_IF_DIFFERENT(COMPARE(left->finding.line, right->finding.line));
     return finding_identity(left, right);
 }
@@ -171,10 +106,10 @@ static void absorb_finding(Arena *arena, ReportFinding *kept, const ReportFindin
 
 static int compare_gaps(const void *one, const void *other) {
     const Gap *left = &((const ReportGap *)one)->gap, *right = &((const ReportGap *)other)->gap;
-    RETURN_IF_DIFFERENT(natural(left->migration, right->migration));
+    RETURN_IF_DIFFERENT(text_order(left->migration, right->migration));
     RETURN_IF_DIFFERENT(COMPARE(left->line, right->line));
-    RETURN_IF_DIFFERENT(natural(left->message, right->message));
-    return natural(left->remedy, right->remedy);
+    RETURN_IF_DIFFERENT(text_order(left->message, right->message));
+    return text_order(left->remedy, right->remedy);
 }
 
 static void absorb_gap(Arena *arena, ReportGap *kept, const ReportGap *repeat) {
@@ -186,11 +121,11 @@ static void absorb_gap(Arena *arena, ReportGap *kept, const ReportGap *repeat) {
 
 static int compare_notices(const void *one, const void *other) {
     const Notice *left = one, *right = other;
-    RETURN_IF_DIFFERENT(natural(left->migration, right->migration));
+    RETURN_IF_DIFFERENT(text_order(left->migration, right->migration));
     RETURN_IF_DIFFERENT(COMPARE(left->line, right->line));
-    RETURN_IF_DIFFERENT(natural(left->kind, right->kind));
-    RETURN_IF_DIFFERENT(natural(left->subject, right->subject));
-    return natural(left->message, right->message);
+    RETURN_IF_DIFFERENT(text_order(left->kind, right->kind));
+    RETURN_IF_DIFFERENT(text_order(left->subject, right->subject));
+    return text_order(left->message, right->message);
 }
 
 /* These quote figures or rows that vary with the setup, and one setup's is enough. */

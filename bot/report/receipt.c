@@ -4,7 +4,6 @@
 #include "sqlwitness/digest.h"
 #include "sqlwitness/report.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { RECEIPT_FORMAT = 1 };
@@ -30,9 +29,42 @@ static void code_step(const Codec *codec, Step *step) {
     step->kind = codec_choice(codec, "kind", step->kind, KINDS, COUNT_OF(KINDS));
     codec_text(codec, "sql", &step->sql);
     codec_text(codec, "file", &step->file);
-    codec_line(codec, "line", &step->line);
+    codec_int(codec, "line", &step->line);
     if (step->kind == STEP_REFUSED)
         codec_text(codec, "refusal", &step->refusal);
+}
+
+/* A limit of 0 is SQLite's own, and is left out. */
+static void code_limit(const Codec *codec, const char *key, int *limit) {
+    if (*limit || json_object_get(codec->object, key))
+        codec_int(codec, key, limit);
+}
+
+static void code_driver(const Codec *codec, Driver *driver) {
+    codec_flag(codec, "foreign_keys", &driver->foreign_keys);
+    codec_flag(codec, "double_quoted_strings", &driver->double_quoted_strings);
+    codec_flag(codec, "legacy_alter_table", &driver->legacy_alter_table);
+    codec_flag(codec, "defensive", &driver->defensive);
+    codec_flag(codec, "alter_column", &driver->alter_column);
+    CODEC_LIST(codec, "functions", &driver->functions, AppFunction, code_function);
+    CODEC_LIST(codec, "collations", &driver->collations, AppCollation, code_collation);
+    code_limit(codec, "column_limit", &driver->limits.columns);
+    code_limit(codec, "compound_term_limit", &driver->limits.compound_terms);
+    code_limit(codec, "trigger_depth_limit", &driver->limits.trigger_depth);
+    code_limit(codec, "like_pattern_limit", &driver->limits.like_pattern);
+}
+
+static void code_other_arm(const Codec *outer, Receipt *receipt) {
+    Codec codec = codec_object(outer, "other");
+    codec_text(&codec, "sqlite", &receipt->other_sqlite);
+    codec_text(&codec, "name", &receipt->task.other_name);
+    codec_text(&codec, "against", &receipt->task.arm_name);
+    CODEC_LIST(&codec, "steps", &receipt->other_steps, Step, code_step);
+    /* A receipt that gives it no connection of its own means that of the first arm. */
+    if (!codec.path || json_object_get(codec.object, "foreign_keys"))
+        code_driver(&codec, &receipt->other_driver);
+    else
+        receipt->other_driver = receipt->driver;
 }
 
 static void code_migration(const Codec *outer, Receipt *receipt) {
@@ -42,29 +74,17 @@ static void code_migration(const Codec *outer, Receipt *receipt) {
                                         [DATES_MILLISECONDS] = "milliseconds"};
     Codec codec = codec_object(outer, "migration");
     SearchTask *task = &receipt->task;
-    Driver *driver = &receipt->driver;
     codec_text(&codec, "runner", &task->runner);
     codec_texts(&codec, "runner_tables", &task->runner_tables);
     task->dates = codec_choice(&codec, "dates", task->dates, DATES, COUNT_OF(DATES));
     codec_flag(&codec, "orphans", &task->orphans);
-    codec_flag(&codec, "foreign_keys", &driver->foreign_keys);
-    codec_flag(&codec, "double_quoted_strings", &driver->double_quoted_strings);
-    codec_flag(&codec, "legacy_alter_table", &driver->legacy_alter_table);
-    codec_flag(&codec, "defensive", &driver->defensive);
-    codec_flag(&codec, "alter_column", &driver->alter_column);
-    CODEC_LIST(&codec, "functions", &driver->functions, AppFunction, code_function);
-    CODEC_LIST(&codec, "collations", &driver->collations, AppCollation, code_collation);
+    code_driver(&codec, &receipt->driver);
     codec_texts(&codec, "extensions", &receipt->extensions);
     codec_optional(&codec, "command", &receipt->command);
     CODEC_LIST(&codec, "steps", &task->arm.steps, Step, code_step);
     CODEC_LIST(&codec, "down", &task->arm.down, Step, code_step);
-    if (receipt->other_sqlite || json_object_get(codec.object, "other")) {
-        Codec other = codec_object(&codec, "other");
-        codec_text(&other, "sqlite", &receipt->other_sqlite);
-        codec_text(&other, "name", &task->other_name);
-        codec_text(&other, "against", &task->arm_name);
-        CODEC_LIST(&other, "steps", &receipt->other_steps, Step, code_step);
-    }
+    if (receipt->other_sqlite || json_object_get(codec.object, "other"))
+        code_other_arm(&codec, receipt);
 }
 
 static void code_assumption(const Codec *codec, Assumption *assumption) {
@@ -107,7 +127,7 @@ static void code_result(const Codec *outer, Finding *finding) {
     code_kind(&codec, &finding->kind);
     codec_text(&codec, "subject", &finding->subject);
     codec_text(&codec, "migration", &finding->migration);
-    codec_line(&codec, "line", &finding->line);
+    codec_int(&codec, "line", &finding->line);
     code_witness_tables(&codec, &finding->witness);
 }
 
@@ -123,11 +143,9 @@ static void code_receipt(const Codec *codec, Receipt *receipt) {
 }
 
 static const char *digest_of(Arena *arena, const json_t *root, const char *part) {
-    char *json =
-        json_dumps(json_object_get(root, part), JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
-    const char *digest = json ? digest_bytes(arena, json, strlen(json)) : "";
-    free(json);
-    return digest;
+    const char *json =
+        json_dumped(arena, json_object_get(root, part), JSON_COMPACT | JSON_SORT_KEYS);
+    return digest_bytes(arena, json, strlen(json));
 }
 
 const char *receipt_make(Arena *arena, const SearchTask *task, const Finding *finding,
@@ -148,6 +166,9 @@ const char *receipt_make(Arena *arena, const SearchTask *task, const Finding *fi
     if (task->other) {
         receipt.other_sqlite = sqlite_version(task->other->driver->sqlite);
         receipt.other_steps = task->other->steps;
+        receipt.other_driver = *task->other->driver;
+        if (task->other->executor)
+            receipt.command = task->other->executor->command;
     }
     receipt.task.rules = (RuleList){0};
     EACH (const Rule, rule, &task->rules)

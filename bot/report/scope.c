@@ -3,15 +3,14 @@
 #include "order.h"
 
 #include "sqlwitness/display.h"
-#include "sqlwitness/real_data.h"
 
-enum { NAMES_SHOWN = 10, TABLE_ROWS_IN_FULL = 20 };
+enum { NAMES_SHOWN = 10, TABLE_ROWS_IN_FULL = 20, MOST_VERSIONS = 100 };
 
 static StringList all_versions(Arena *arena, const Report *report) {
     StringList versions = {0};
     EACH (const ReportMigration, migration, &report->migrations)
         EACH (const Setup, setup, &migration->setups)
-            if (!strings_contain(&versions, setup->sqlite))
+            if (versions.count < MOST_VERSIONS && !strings_contain(&versions, setup->sqlite))
                 PUSH(arena, &versions, setup->sqlite);
     strings_settle(arena, &versions);
     return versions;

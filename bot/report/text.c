@@ -140,7 +140,8 @@ const char *report_text(Arena *arena, const Report *report, TextOptions options)
                      .witnesses = SIZE_MAX,
                      .repairs = report->whole_history ? 0 : SIZE_MAX,
                      .items = SIZE_MAX};
-    Document document = document_build(arena, report, detail);
+    const EntryList entries = entries_gather(arena, report);
+    Document document = document_build(arena, report, &entries, detail);
     Page page = {.text = {.arena = arena}, .options = options};
     EACH (const Block, block, &document.blocks) {
         if (page.text.size && !follows_closely(block))

@@ -1,3 +1,5 @@
+#include "order.h"
+
 #include "sqlwitness/report.h"
 
 const char *verdict_name(Verdict verdict) {
@@ -35,23 +37,42 @@ Verdict report_verdict(const Report *report) {
     return report->audit && report->audit->missing.count ? VERDICT_INCOMPLETE : VERDICT_HELD;
 }
 
-bool setups_cover(const SetupList *setups, const char *sqlite) {
+/* An empty list has every version, and NULL matches any. */
+static bool setups_cover(const SetupList *setups, const char *sqlite) {
     EACH (const Setup, setup, setups)
         if (string_equal(setup->sqlite, sqlite))
             return true;
     return !sqlite || !setups->count;
 }
 
+/* Narrows a copy of a list, which is sorted by `field`, to the items of one file. */
+#define NARROW(list, field, path)                                                                  \
+    do {                                                                                           \
+        size_t first = 0, end = (list)->count;                                                     \
+        while (first < end) {                                                                      \
+            const size_t middle = first + (end - first) / 2;                                       \
+            if (text_order((list)->items[middle].field, path) < 0)                                 \
+                first = middle + 1;                                                                \
+            else                                                                                   \
+                end = middle;                                                                      \
+        }                                                                                          \
+        while (end < (list)->count && string_equal((list)->items[end].field, path))                \
+            end++;                                                                                 \
+        (list)->items = first < end ? (list)->items + first : NULL;                                \
+        (list)->count = end - first;                                                               \
+    } while (0)
+
 /* A migration that shipped keeps its verdict, though it no longer gates. */
 Verdict report_migration_verdict(const Report *report, const ReportMigration *migration,
                                  const char *sqlite) {
-    EACH (const ReportFinding, finding, &report->findings)
-        if (string_equal(finding->finding.migration, migration->path) &&
-            setups_cover(&finding->setups, sqlite) && !report_accepts(report, &finding->acceptance))
+    Report own = *report;
+    NARROW(&own.findings, finding.migration, migration->path);
+    NARROW(&own.gaps, gap.migration, migration->path);
+    EACH (const ReportFinding, finding, &own.findings)
+        if (setups_cover(&finding->setups, sqlite) && !report_accepts(report, &finding->acceptance))
             return VERDICT_BROKEN;
-    EACH (const ReportGap, gap, &report->gaps)
-        if (string_equal(gap->gap.migration, migration->path) &&
-            setups_cover(&gap->setups, sqlite) && !report_accepts(report, &gap->acceptance))
+    EACH (const ReportGap, gap, &own.gaps)
+        if (setups_cover(&gap->setups, sqlite) && !report_accepts(report, &gap->acceptance))
             return VERDICT_INCOMPLETE;
     bool reached = sqlite && migration->setups.count ? setups_cover(&migration->setups, sqlite)
                                                      : !migration->unchecked;

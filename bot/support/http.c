@@ -115,7 +115,8 @@ bool http_send(Arena *arena, const HttpRequest *request, HttpResponse *response,
     response->timed_out = code == CURLE_OPERATION_TIMEDOUT;
     if (response->timed_out)
         return fail(error, "no reply within %ld seconds", request->timeout);
-    if (code == CURLE_WRITE_ERROR)
+    response->too_large = code == CURLE_WRITE_ERROR;
+    if (response->too_large)
         return fail(error, "the reply is larger than the limit of %zu bytes", request->limit);
     if (code != CURLE_OK)
         return fail(error, "%s", curl.easy_strerror(code));

@@ -5,7 +5,7 @@
 const char *shell_word(Arena *arena, const char *word) {
     static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
                                 "0123456789_-./:";
-    if (!word[strspn(word, PLAIN)])
+    if (*word && !word[strspn(word, PLAIN)])
         return word;
     Text text = {.arena = arena};
     text_add_char(&text, '\'');

@@ -18,7 +18,7 @@ typedef struct {
     StringList headers;
     const char *body; /* has a NUL after its `size` bytes */
     size_t size;
-    bool timed_out; /* set on failure too */
+    bool timed_out, too_large; /* why it failed; the status is set too, if one came */
 } HttpResponse;
 
 /* Any status is a success. It fails where no whole reply came, and the server may or may not have

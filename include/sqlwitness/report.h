@@ -22,9 +22,6 @@ typedef struct {
 
 typedef LIST(Setup) SetupList;
 
-/* Whether one has this version. An empty list has every version, and NULL matches any. */
-bool setups_cover(const SetupList *setups, const char *sqlite);
-
 typedef struct {
     const char *name, *value; /* as in sqlwitness.yml: "transaction", "per-file" */
 } ReportSetting;
@@ -93,6 +90,9 @@ typedef struct {
     const char *reviewer;
 } ReportChange;
 
+/* The kind of the notice which says that real data was checked. */
+#define REAL_DATA_NOTICE "real-data"
+
 /* What was tried. Merging adds the numbers and unites the lists. */
 typedef struct {
     size_t databases, rows;
@@ -134,7 +134,7 @@ bool report_accepts(const Report *report, const Acceptance *acceptance);
 bool report_gates(const Report *report, const ReportFinding *finding);
 bool report_gap_gates(const Report *report, const ReportGap *gap);
 Verdict report_verdict(const Report *report);
-/* Under one version of SQLite, or under all where `sqlite` is NULL. */
+/* In a finished report: under one version of SQLite, or under all where `sqlite` is NULL. */
 Verdict report_migration_verdict(const Report *report, const ReportMigration *migration,
                                  const char *sqlite);
 /* No migration, contract or setting was at issue. */
@@ -164,6 +164,9 @@ const char *report_markdown(Arena *arena, const Report *report, MarkdownOptions 
 const char *report_finding_text(Arena *arena, const Report *report, const ReportFinding *entry);
 const char *report_gap_text(Arena *arena, const Report *report, const ReportGap *entry);
 
+/* Of a saved report or receipt, in bytes. */
+enum { REPORT_LIMIT = 64 * 1024 * 1024 };
+
 /* Reads what report_json wrote, trusting none of it. Errors name `path`. */
 bool report_parse(Arena *arena, const char *path, const char *json, Report *report, Error *error);
 
@@ -187,6 +190,7 @@ typedef struct {
     Finding finding; /* its identity, line, promise and witness */
     const char *sqlite, *schema, *approval;
     const char *other_sqlite; /* of a second arm, or NULL */
+    Driver other_driver;
     StepList other_steps;
     /* What the run needed. A receipt is untrusted: never run or load these. */
     const char *command;

@@ -4,9 +4,7 @@
 
 #include "sqlwitness/report.h"
 
-/* The caller has set the library of `receipt->driver`. `other` is that of a second arm, where the
- * receipt has one. The result belongs to the arena. */
-bool receipt_rerun(Arena *arena, const Receipt *receipt, const Sqlite *other, SearchResult *result,
-                   Error *error);
+/* The caller has set the library of each of its drivers. The result belongs to the arena. */
+bool receipt_rerun(Arena *arena, const Receipt *receipt, SearchResult *result, Error *error);
 
 #endif

@@ -223,6 +223,8 @@ def test_record_survives_saving(cents, tmp_path):
     result = audit(cents, *ANY_CHANGE, "--out", tmp_path / "out")
     saved = tmp_path / "out" / "report.json"
     assert json.loads(saved.read_text())["audit"] == result.json["audit"]
+    replayed = cents.run("replay", saved)
+    assert (replayed.code, replayed.out.count(": verified")) == (0, len(CHANGES))
     merged = cents.run("merge", saved, "--format=json")
     assert (merged.code, merged.json["audit"]) == (3, result.json["audit"])
 

@@ -95,3 +95,11 @@ def test_an_approval_from_before_a_promise_existed_cannot_retire_it(workflow, fo
     assert workflow.pull_request().code == 3
     forge.review("keeper", "APPROVED", weakened)
     assert workflow.pull_request().code == 0
+
+
+def test_a_team_is_asked_about_each_reviewer_once(workflow, forge, waiver):
+    second = "-- sqlwitness: accept data-dropped:orders Unused.\nDROP TABLE orders;\n"
+    forge.review("stranger", "APPROVED", workflow.push({"migrations/0003_drop.sql": second}))
+    workflow.pull_request()
+    assert forge.comments[0]["body"].count("awaits an approving review") == 2
+    assert sum("/memberships/" in request.path for request in forge.requests) == 1

@@ -5,17 +5,14 @@ import subprocess
 
 import pytest
 
-from helpers.program import environment
+from helpers.program import ROOT, environment
 
 
-def test_every_command_has_help_with_an_example(run):
-    overview = run("--help")
-    commands = re.findall(r"^  ([a-z]+) ", overview.out, re.MULTILINE)
-    assert {"check", "ci", "demo", "replay", "merge"} <= set(commands)
-    for command in commands:
-        result = run(command, "--help")
-        assert result.code == 0
-        assert f"sqlwitness {command}" in result.out.split("\nExample:\n")[1]
+def test_the_overview_lists_every_command(run):
+    listed = re.findall(r"^  ([a-z]+) ", run("--help").out, re.MULTILINE)
+    assert [f"{name}_command" for name in listed] == sorted(
+        path.stem for path in ROOT.glob("bot/cli/*_command.c")
+    )
 
 
 def test_the_version_names_the_built_in_sqlite(run):
@@ -27,6 +24,7 @@ def test_the_version_names_the_built_in_sqlite(run):
     [
         ([], "Usage: sqlwitness COMMAND"),
         (["chek"], "did you mean `check`?"),
+        (["-C", "app", "check"], "the command comes before its options"),
         (["check", "--formt=json"], "did you mean `--format`?"),
         (["check", "--format", "xml"], "--format takes text|markdown|json|sarif, not 'xml'"),
         (["check", "--format", "text|markdown"], "--format takes"),

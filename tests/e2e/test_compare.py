@@ -50,9 +50,11 @@ def reformatted(sql):
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if case.fix], ids=lambda case: case.name)
-def test_fault_is_told_from_its_fix_and_not_from_its_copy(compare, case):
-    result = compare(case.schema, case.fixed, case.migration, *case.options)
+def test_fault_is_told_from_its_fix_and_not_from_its_copy(compare, run, case):
+    result = compare(case.schema, case.fixed, case.migration, *case.options, "--out=out")
     assert result.code == 1
+    replayed = run("replay", "out")
+    assert (replayed.code, replayed.out.count(": verified")) == (0, len(result.findings))
     for finding in result.json["findings"]:
         witness = finding["witness"]["sql"]
         assert after(case, witness, case.fixed) != after(case, witness, case.migration)
@@ -154,8 +156,9 @@ def test_squashed_history_against_the_original(repo, index, found):
         assert result.code == len(found)
 
 
-def test_folders_run_in_the_order_of_their_numbers(tmp_path, run):
+@pytest.mark.parametrize("down", ["10_b.down", "10_b_down", "10_b.rollback", "U10__b", "10/down"])
+def test_folders_run_in_the_order_of_their_numbers(tmp_path, run, down):
     files = {"old/9_a.sql": SCHEMA, "old/10_b.up.sql": "ALTER TABLE users ADD note TEXT;"}
-    files |= {"old/10_b.down.sql": "DROP TABLE users;", "empty.sql": ""}
+    files |= {f"old/{down}.sql": "DROP TABLE users;", "empty.sql": ""}
     write_files(tmp_path, {**files, "new.sql": SCHEMA.replace(");", ", note TEXT);")})
     assert run("compare", "--schema", "empty.sql", "old", "new.sql").code == 0

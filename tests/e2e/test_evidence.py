@@ -128,3 +128,16 @@ def test_a_name_cannot_lead_the_evidence_out_of_its_folder(check_sql, tmp_path):
     (folder,) = (tmp_path / "o" / "ut" / "findings").iterdir()
     assert (folder / "witness.sql").exists()
     assert [path.name for path in (tmp_path / "o").iterdir()] == ["ut"]
+
+
+def test_a_fault_that_takes_a_limit_of_the_runner_replays(check_sql, run):
+    """D1 stops a cascade after ten levels, and SQLite alone after a thousand."""
+    schema = "CREATE TABLE t0 (id INTEGER PRIMARY KEY);" + "".join(
+        f"CREATE TABLE t{n} (id INTEGER PRIMARY KEY, up NOT NULL REFERENCES t{n - 1}"
+        " ON DELETE CASCADE);"
+        for n in range(1, 13)
+    )
+    result = check_sql(schema, "DELETE FROM t0 WHERE id > 0;", "--runner=d1", "--out=out")
+    assert "too many levels of trigger recursion" in result.out
+    replayed = run("replay", "out")
+    assert replayed.code == 0, replayed.out

@@ -1,6 +1,8 @@
 """The report's formats: merging, shedding detail, and text that stays text."""
 
 import json
+import re
+import shlex
 import subprocess
 from html.parser import HTMLParser
 
@@ -183,3 +185,35 @@ def test_a_long_comment_keeps_the_verdict_the_first_witness_and_its_regression(
     assert "Shortened to fit. The [evidence](" in body
     assert (first["regression"]["text"] in body) == (padding < 60000)
     assert body.count("<details>") == body.count("</details>")
+
+
+@pytest.mark.parametrize("name", ["a,b", 'say"when'])
+def test_what_is_printed_to_accept_an_odd_name_accepts_it(repo, name):
+    table = '"{}"'.format(name.replace('"', '""'))
+    repo.commit({**BASE, "migrations/0001_z.sql": f"CREATE TABLE {table} (a);"})
+    repo.branch()
+    repo.write({SECOND: f"DROP TABLE {table};"})
+    lines = repo.run("check", "--format", "markdown").out.splitlines()
+    (command,) = (line for line in lines if "accept " in line)
+    assert repo.run(*shlex.split(command.replace("<why>", "Unused"))[1:]).code == 0
+    assert repo.check().code == 0
+
+
+def test_a_repair_that_mends_several_faults_is_shown_once(report, render):
+    first = report["findings"][0]
+    report["findings"].append({**first, "subject": "other", "cause": "Another cause."})
+    for output in "text", "markdown":
+        shown = render(report, output)
+        assert shown.count("The file, repaired") == 1
+        assert shown.count("The repaired file above mends this too.") == 1
+
+
+def test_a_long_witness_shows_the_rows_at_fault_among_its_first_twenty(report, render):
+    table = report["findings"][0]["witness"]["tables"][0]
+    table["rows"] = [
+        {"cells": [f"'row {n}'"], "fate": "kept", "afterwards": "kept", "at_fault": n == 77}
+        for n in range(100)
+    ]
+    shown = render(report, "markdown")
+    assert re.findall(r"'row (\d+)'", shown) == [*map(str, range(19)), "77"]
+    assert "And 80 more." in shown and "Shortened" not in shown

@@ -66,13 +66,14 @@ static void run_workflow(Arena *arena, GitHub *github, bool approves) {
 void fuzz(Arena *arena, const TreeFile *input) {
     json_t *root = json_loads(input->bytes, JSON_ALLOW_NUL, NULL);
     set_workflow(arena, json_string_value(json_object_get(root, "name")),
-                 root ? json_dumped(arena, json_object_get(root, "event")) : input->bytes);
+                 root ? json_dumped(arena, json_object_get(root, "event"), JSON_COMPACT)
+                      : input->bytes);
     server_script(json_object_get(root, "replies"), ORIGIN);
     Error error = {0};
     GitHub *github = github_open(arena, DEFAULT_CHECK_NAME, 1, &error);
     REQUIRE(!getenv("GITHUB_TOKEN"));
     if (github) {
-        run_workflow(arena, github, strstr(json_dumped(arena, root), "APPROVED"));
+        run_workflow(arena, github, strstr(json_dumped(arena, root, JSON_COMPACT), "APPROVED"));
         github_close(github);
     }
     json_decref(root);

@@ -27,10 +27,3 @@ void require_refusal(const TreeFile *file, const Error *error) {
 TreeFile file_of(const char *path, const char *text) {
     return (TreeFile){.path = path, .bytes = text, .size = strlen(text)};
 }
-
-const char *json_dumped(Arena *arena, const json_t *json) {
-    char *dump = json_dumps(json, JSON_COMPACT | JSON_ENCODE_ANY);
-    const char *text = string_copy(arena, dump ? dump : "");
-    free(dump);
-    return text;
-}

@@ -3,9 +3,8 @@
 #ifndef SQLWITNESS_FUZZ_H
 #define SQLWITNESS_FUZZ_H
 
+#include "sqlwitness/json.h"
 #include "sqlwitness/repo.h"
-
-#include <jansson.h>
 
 /* Each target defines it. The arena lasts for one input, which stands in a file named "input". */
 void fuzz(Arena *arena, const TreeFile *input);
@@ -20,7 +19,6 @@ _Noreturn void fuzz_fail(const char *file, int line, const char *property, const
 /* A refusal starts with the file's name. */
 void require_refusal(const TreeFile *file, const Error *error);
 TreeFile file_of(const char *path, const char *text);
-const char *json_dumped(Arena *arena, const json_t *json);
 
 /* json_mutator.c: changes one value of a JSON input, so that most inputs get past the JSON parser.
  * A target that reads JSON says MUTATE_AS_JSON. */

@@ -76,11 +76,9 @@ size_t json_mutate(uint8_t *bytes, size_t size, size_t room, unsigned seed) {
     list_places(arena, root, &places);
     if (places.count)
         mutate_place(arena, &random, &places);
-    const char *json = json_dumped(arena, root);
-    if (places.count && strlen(json) <= room)
-        memcpy(bytes, json, size = strlen(json));
-    else
-        size = LLVMFuzzerMutate(bytes, size, room);
+    const size_t needed = places.count ? json_dumpb(root, NULL, 0, JSON_COMPACT) : 0;
+    size = needed && needed <= room ? json_dumpb(root, (char *)bytes, room, JSON_COMPACT)
+                                    : LLVMFuzzerMutate(bytes, size, room);
     json_decref(root);
     arena_free(arena);
     return size;

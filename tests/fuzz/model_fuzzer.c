@@ -60,9 +60,9 @@ static void check_draft(Arena *arena, const Promise *draft, const json_t *answer
 void fuzz(Arena *arena, const TreeFile *input) {
     json_t *root = json_loads(input->bytes, 0, NULL);
     const json_t *answer = json_object_get(root, "answer");
-    json_t *wrapped =
-        json_pack("[{si s{ss s[{s[{ss ss}]}]}}]", "status", 200, "body", "status", "completed",
-                  "output", "content", "type", "output_text", "text", json_dumped(arena, answer));
+    json_t *wrapped = json_pack("[{si s{ss s[{s[{ss ss}]}]}}]", "status", 200, "body", "status",
+                                "completed", "output", "content", "type", "output_text", "text",
+                                json_dumped(arena, answer, JSON_COMPACT));
     server_script(answer ? wrapped : json_object_get(root, "replies"), ORIGIN);
     const Model model = {.base_url = ORIGIN,
                          .name = "model",

@@ -16,10 +16,10 @@ void fuzz(Arena *arena, const TreeFile *input) {
     }
     REQUIRE(!receipt.driver.extensions.count && !receipt.task.arm.executor);
     REQUIRE(receipt_matches(arena, &receipt, &receipt.finding));
-    receipt.driver.sqlite = sqlite_builtin();
-    receipt.driver.work_limit = SHORT_WORK;
+    receipt.driver.sqlite = receipt.other_driver.sqlite = sqlite_builtin();
+    receipt.driver.work_limit = receipt.other_driver.work_limit = SHORT_WORK;
     SearchResult result = {0};
-    if (!receipt_rerun(arena, &receipt, sqlite_builtin(), &result, &error))
+    if (!receipt_rerun(arena, &receipt, &result, &error))
         return;
     EACH (const Finding, finding, &result.findings)
         REQUIRE(finding->subject && finding->migration && finding->headline &&

@@ -27,7 +27,8 @@ bool __wrap_http_send(Arena *arena, const HttpRequest *request, HttpResponse *re
         return fail(error, "no reply");
     const json_t *body = json_object_get(reply, "body"), *header = NULL;
     response->status = (long)(json_integer_value(json_object_get(reply, "status")) % 1000);
-    response->body = json_is_string(body) ? json_string_value(body) : json_dumped(arena, body);
+    response->body =
+        json_is_string(body) ? json_string_value(body) : json_dumped(arena, body, JSON_COMPACT);
     response->size = strlen(response->body);
     size_t i = 0;
     json_array_foreach (json_object_get(reply, "headers"), i, header)

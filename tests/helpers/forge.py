@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlencode, urlsplit
@@ -64,7 +65,8 @@ class Handler(BaseHTTPRequestHandler):
         for name, value in {**headers, "Content-Length": len(data)}.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(data)
+        with suppress(ConnectionError):  # the client may refuse the rest
+            self.wfile.write(data)
 
     do_GET = do_POST = do_PATCH = do_DELETE = serve
 

@@ -1,0 +1,73 @@
+"""Dependencies go one way (docs/architecture.md)."""
+
+import re
+
+import pytest
+
+from helpers.program import ROOT
+
+# A module may include the headers of those in earlier rows.
+LAYERS = [
+    ["support"],
+    ["db", "repo"],
+    ["trial"],
+    ["study"],
+    ["judge"],
+    ["search"],
+    ["contract", "report"],
+    ["history"],
+    ["repair"],
+    ["check", "propose"],
+    ["audit", "export", "github"],
+    ["cli"],
+]
+LEVELS = {module: level for level, modules in enumerate(LAYERS) for module in modules}
+SOURCES = {path: path.read_text() for path in sorted(ROOT.glob("bot/*/*.[ch]"))}
+HEADERS = {path: path.read_text() for path in sorted(ROOT.glob("include/sqlwitness/*.h"))}
+FUNCTION = re.compile(r"^(?!static|typedef)[A-Za-z_][\w *]*?(\w+)\(", re.MULTILINE)
+HOMES = {
+    name: path.parent.name
+    for path, text in SOURCES.items()
+    if path.suffix == ".c"
+    for name in FUNCTION.findall(text)
+}
+
+
+def modules_behind(text):
+    """The modules that define what the public headers declare, at any depth of inclusion."""
+    pending, seen = [text], set()
+    while pending:
+        names = set(re.findall(r'#include "(sqlwitness/.*)"', pending.pop())) - seen
+        seen |= names
+        pending += [HEADERS[ROOT / "include" / name] for name in names]
+    return {
+        (HOMES[function], name)
+        for name in seen
+        for function in FUNCTION.findall(HEADERS[ROOT / "include" / name])
+        if function in HOMES
+    }
+
+
+def test_a_module_includes_only_those_below_it():
+    upward = {
+        f"{path.relative_to(ROOT)} reaches {header}"
+        for path, text in SOURCES.items()
+        for module, header in modules_behind(text)
+        if module != path.parent.name and LEVELS[module] >= LEVELS[path.parent.name]
+    }
+    assert upward == set()
+    assert ("search", "sqlwitness/search.h") in modules_behind('#include "sqlwitness/check.h"')
+
+
+def test_private_headers_stay_private():
+    crossing = re.compile(r'#include "(?!sqlwitness/)[^"]*/')
+    assert [path for path, text in (SOURCES | HEADERS).items() if crossing.search(text)] == []
+
+
+@pytest.mark.parametrize(
+    ("header", "module"),
+    [("git2", "repo"), ("sqlite3", "db"), ("curl/", "support"), ("yaml", "support")],
+)
+def test_each_library_has_one_user(header, module):
+    files = SOURCES | HEADERS
+    assert {path.parent.name for path in files if f"#include <{header}" in files[path]} == {module}
