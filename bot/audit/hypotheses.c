@@ -163,9 +163,8 @@ static bool mine(const Auditor *auditor, AuditedDeploy *deploy) {
     const SearchTask *task = deploy->ways.items[0].task;
     ProposedList proposals = {0};
     ProposedList converted = {0};
-    const SearchTask beyond = task_beyond_report(auditor, task);
-    if (!search_rules(auditor->arena, &beyond, &task->arm, (RuleList){0}, &deploy->subject.traced,
-                      auditor->error))
+    const char *failure = NULL;
+    if (!subject_trace(auditor->arena, &deploy->subject, task, &failure, auditor->error))
         return false;
     propose_offline(auditor->arena, &deploy->subject, &(StringList){0}, &proposals);
     add_restatements(auditor, deploy, false, &proposals);

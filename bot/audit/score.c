@@ -195,10 +195,12 @@ static bool measure_deploy(const Auditor *auditor, const AuditedDeploy *deploy,
 static const char *obstacle_to_mutation(const Auditor *auditor) {
     const Report *report = auditor->report;
     EACH (const ReportFinding, entry, &report->findings)
-        if (report_gates(report, entry) &&
-            (entry->finding.regression ||
-             (entry->finding.kind == KIND_RESULTS_DIFFER && entry->regression.path)))
+        if (report_gates(report, entry) && entry->finding.regression)
             return "a saved regression fails";
+    EACH (const ReportFinding, entry, &report->findings)
+        if (report_gates(report, entry) && entry->finding.kind == KIND_RESULTS_DIFFER &&
+            entry->regression.path)
+            return "the regression of an unexpected difference fails";
     EACH (const AuditedDeploy, deploy, &auditor->deploys) {
         if (!deploy->subject.ends.after)
             return "the candidate does not run";

@@ -5,8 +5,7 @@
 #include "sqlwitness/nearest.h"
 #include "sqlwitness/shell.h"
 
-/* Tracing takes few databases. */
-enum { MOST_DRAFTS = 12, TRACE_BUDGET = 8 };
+enum { MOST_DRAFTS = 12 };
 
 static const Option OPTIONS[] = {
     {.name = "table",
@@ -51,14 +50,13 @@ static bool add_deploys(const Desk *desk, SubjectList *subjects) {
         const MigrationFile *first = subject.files.count ? find(desk, deploy->files.items) : NULL;
         if (!first || !names_add(desk->arena, &seen, first->database))
             continue;
-        SearchTask task = deploy->task;
-        task.budget = TRACE_BUDGET;
-        if (!search_run(desk->arena, &task, &subject.traced, desk->error))
+        const char *failure = NULL;
+        if (!subject_trace(desk->arena, &subject, &deploy->task, &failure, desk->error))
             return false;
-        if (subject.traced.empty_failure)
+        if (failure)
             return fail(desk->error,
                         "`%s` fails on an empty database (%s); `sqlwitness check` says more",
-                        first->path, subject.traced.empty_failure);
+                        first->path, failure);
         if (has_old_tables(desk, &subject))
             PUSH(desk->arena, subjects, subject);
     }

@@ -11,7 +11,7 @@ DataFlow topic_flow(const Topic *topic, size_t column) {
     const char *name = topic->table->columns.items[column].name;
     DataFlow found = {.new_table = topic->table->name, .new_column = name};
     bool traced = false;
-    EACH (const DataFlow, flow, &topic->subject->traced.flows) {
+    EACH (const DataFlow, flow, &topic->subject->flows) {
         if (!is_flow_of(flow, topic->table, column))
             continue;
         const bool better =
@@ -31,11 +31,10 @@ Topic topic_of(Arena *arena, const Subject *subject, const Table *table) {
         topic.home = key.new_table ? key.new_table : table->name;
         topic.copied = key.migration && !key.converted;
     }
-    EACH (const DataFlow, flow, &subject->traced.flows)
+    EACH (const DataFlow, flow, &subject->flows)
         topic.changed |= name_equal(flow->table, table->name) && flow->migration && flow->new_table;
-    EACH (const Notice, notice, &subject->traced.notices)
-        topic.thinned |=
-            string_equal(notice->kind, "rows-deleted") && name_equal(notice->subject, table->name);
+    topic.thinned = names_find(&subject->thinned, table->name) != NONE ||
+                    names_find(&subject->thinned, topic.home) != NONE;
     topic.changed |= topic.thinned;
     return topic;
 }

@@ -165,12 +165,12 @@ static void add_acceptance(Document *document, const Entry *entry) {
     }
 }
 
-static void add_remedies(Document *document, const Entry *entry) {
+static void add_remedies(Document *document, const Entry *entry, const char *repair_pointer) {
     Arena *arena = document->arena;
     const Finding *first = finding_at(entry, 0);
     if (first->hint)
-        document_add(document, BLOCK_PARAGRAPH,
-                     first->stated ? "To keep it:" : "To fix it:", first->hint);
+        document_add(document, BLOCK_PARAGRAPH, first->stated ? "To keep it:" : "To fix it:",
+                     string_format(arena, "%s%s", first->hint, repair_pointer));
     if (first->assume_table && first->assume_where)
         document_add(document, BLOCK_PARAGRAPH, "If no real row is like that,",
                      string_format(arena, "approve an `assume` for the table %s, where %s.",
@@ -190,7 +190,7 @@ static bool within(Document *document, size_t rank, size_t allowed) {
 
 static void add_repair(Document *document, const Finding *finding) {
     lookup_add(document->arena, &document->repairs, finding->repair, 0);
-    document_add(document, BLOCK_FOLD, "The file, repaired: searched again, it no longer does this",
+    document_add(document, BLOCK_FOLD, "Repaired file, on which the search no longer finds this",
                  NULL);
     document_add(document, BLOCK_CODE, "sql", finding->repair);
     document_add(document, BLOCK_UNFOLD, NULL, NULL);
@@ -242,13 +242,16 @@ void document_add_entry(Document *document, const Entry *entry, size_t rank) {
             shown = finding_at(entry, i);
     if (!first->stated && within(document, rank, document->detail.witnesses))
         add_witness(document, &shown->witness);
-    add_remedies(document, entry);
-    if (lookup_has(&document->repairs, first->repair))
-        document_add(document, BLOCK_PARAGRAPH, NULL, "The repaired file above mends this too.");
-    else if (first->repair && within(document, rank, document->detail.repairs))
+    const bool repeats = lookup_has(&document->repairs, first->repair);
+    const bool repairs =
+        first->repair && !repeats && within(document, rank, document->detail.repairs);
+    add_remedies(document, entry,
+                 repairs         ? " Or take the repaired file below."
+                 : repeats       ? " Or take the repaired file above."
+                 : first->repair ? " Or take the repaired file from the evidence."
+                                 : "");
+    if (repairs)
         add_repair(document, first);
-    else if (first->repair)
-        document_add(document, BLOCK_PARAGRAPH, NULL, "The evidence has a repaired file.");
     if (shown->replay && within(document, rank, document->detail.replays))
         add_replay(document, shown);
     add_regressions(document, entry, shown, rank);

@@ -3,6 +3,8 @@
 
 #include "sqlwitness/display.h"
 
+enum { FEWEST_IN_OVERVIEW = 3 };
+
 void document_add(Document *document, BlockKind kind, const char *label, const char *text) {
     PUSH(document->arena, &document->blocks, (Block){.kind = kind, .label = label, .text = text});
 }
@@ -191,25 +193,34 @@ static void add_what_does_not_gate(Document *document) {
     add_folded(document, "Notices", &notices);
 }
 
-static void add_entries(Document *document, const EntryList *entries) {
+/* What a reviewer would otherwise have to scroll for. */
+static void add_overview(Document *document, const EntryList *entries) {
     Arena *arena = document->arena;
-    StringList rest = {0};
-    for (size_t rank = 0; rank < entries->count; rank++) {
-        const Finding *first = &entries->items[rank].items[0]->finding;
-        if (rank < document->detail.entries)
-            document_add_entry(document, &entries->items[rank], rank);
-        else
-            PUSH(arena, &rest,
-                 string_format(arena, "%s %s.",
-                               sentence_file(arena, document->report, first->migration),
-                               first->headline));
+    if (entries->count < FEWEST_IN_OVERVIEW && entries->count <= document->detail.entries)
+        return;
+    if (document->report->changes.count || document->report->audit)
+        document_add(document, BLOCK_PARAGRAPH, "Found:", NULL);
+    for (size_t i = 0; document_admits(document, i, entries->count); i++) {
+        const Entry *entry = &entries->items[i];
+        const Finding *first = &entry->items[0]->finding;
+        document_add(
+            document, BLOCK_ITEM, NULL,
+            string_format(
+                arena, "%s %s%s.", sentence_file(arena, document->report, first->migration),
+                first->headline,
+                entry->count > 1 ? string_format(arena, ", and %zu more", entry->count - 1) : ""));
     }
-    if (rest.count) {
-        document->shed = true;
-        document_head(document, BLOCK_HEADING, TONE_BAD,
-                      string_format(arena, "And %zu more", rest.count));
-        add_list(document, &rest);
-    }
+}
+
+static void add_entries(Document *document, const EntryList *entries) {
+    const size_t most = document->detail.entries;
+    for (size_t rank = 0; rank < entries->count && rank < most; rank++)
+        document_add_entry(document, &entries->items[rank], rank);
+    if (entries->count <= most)
+        return;
+    document->shed = true;
+    document_head(document, BLOCK_HEADING, TONE_BAD,
+                  string_format(document->arena, "And %zu more", entries->count - most));
 }
 
 Document document_build(Arena *arena, const Report *report, const EntryList *entries,
@@ -218,6 +229,7 @@ Document document_build(Arena *arena, const Report *report, const EntryList *ent
     add_title(&document, entries);
     add_changes(&document);
     document_add_versions(&document);
+    add_overview(&document, entries);
     add_entries(&document, entries);
     add_gaps(&document, entries->count > 0 || report->audit);
     document_add_mutants(&document);

@@ -11,11 +11,17 @@ typedef struct {
     const FamilyList *families;
     const Arm *arm;         /* without steps where no migration is new */
     MigrationFiles files;   /* of the deploy */
-    SearchResult traced;    /* what a search of the deploy saw */
+    DataFlowList flows;     /* these two from subject_trace */
+    StringList thinned;     /* the tables that a DELETE ... WHERE names */
     StringList bookkeeping; /* the runner's own tables */
     DeployEnds ends;        /* `after` must be open too */
     Schema before, after;
 } Subject;
+
+/* Learns what the deploy of `task` does with the data, and searches nothing. Sets `failure` to the
+ * error of one that fails with no rows added, or to NULL. */
+bool subject_trace(Arena *arena, Subject *subject, const SearchTask *task, const char **failure,
+                   Error *error);
 
 /* A valid promise that compiles on both sides of the deploy. */
 typedef struct {

@@ -204,8 +204,8 @@ def test_a_repair_that_mends_several_faults_is_shown_once(report, render):
     report["findings"].append({**first, "subject": "other", "cause": "Another cause."})
     for output in "text", "markdown":
         shown = render(report, output)
-        assert shown.count("The file, repaired") == 1
-        assert shown.count("The repaired file above mends this too.") == 1
+        assert shown.count("Repaired file") == 1
+        assert shown.count("Or take the repaired file above.") == 1
 
 
 def test_a_long_witness_shows_the_rows_at_fault_among_its_first_twenty(report, render):
@@ -217,3 +217,17 @@ def test_a_long_witness_shows_the_rows_at_fault_among_its_first_twenty(report, r
     shown = render(report, "markdown")
     assert re.findall(r"'row (\d+)'", shown) == [*map(str, range(19)), "77"]
     assert "And 80 more." in shown and "Shortened" not in shown
+
+
+def test_three_faults_or_more_are_listed_before_the_first_is_told(report, render):
+    first = {**report["findings"][0], "repair": None}
+
+    def opening(count):
+        findings = [
+            {**first, "subject": f"t{n}", "cause": f"Cause {n}.", "headline": f"empties `t{n}`"}
+            for n in range(count)
+        ]
+        return render({**report, "findings": findings}, "markdown").split("### ")[0]
+
+    assert re.findall(r"- `migration.sql` empties `(..)`", opening(3)) == ["t0", "t1", "t2"]
+    assert "empties" not in opening(2)
