@@ -48,7 +48,7 @@ static ExitCode dispatch(Arena *arena, const StringList *words, Error *error) {
     if (string_equal(first, "--manual"))
         return show(help_manual(arena));
     bool help = is_help(first) || string_equal(first, "help");
-    if (help && !rest.count)
+    if (help && (!rest.count || is_help(rest.items[0])))
         return show(help_overview(arena));
 
     const Command *command = find_command(arena, help ? rest.items[0] : first, error);

@@ -1,5 +1,7 @@
 #include "model_options.h"
 
+#include "sqlwitness/http.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,19 +43,6 @@ static bool check_trust(const Desk *desk, const ModelSettings *settings) {
                              "trust it, pass `--settings " SETTINGS_FILE "`");
 }
 
-static bool is_private(const char *url) {
-    static const String LOOPBACK[] = {"http://127.0.0.1", "http://localhost", "http://[::1]"};
-    for (size_t index = 0; index < COUNT_OF(LOOPBACK); index++) {
-        if (!string_starts(url, LOOPBACK[index]))
-            continue;
-        const char *rest = url + strlen(LOOPBACK[index]);
-        if (*rest == ':')
-            rest += 1 + strspn(rest + 1, "0123456789");
-        return !*rest || *rest == '/';
-    }
-    return string_starts(url, "https://");
-}
-
 static const char *chosen(const Desk *desk, const char *option, const char *setting) {
     const char *given = argument_text(desk->arguments, option);
     return given ? given : setting;
@@ -80,7 +69,8 @@ bool model_options_read(const Desk *desk, Model *model) {
         return fail(desk->error, "set %s, or name a local server with --base-url", variable);
     if (model->key && strpbrk(model->key, " \r\n"))
         return fail(desk->error, "%s holds a space or a line break", variable);
-    if (model->key && !is_private(model->base_url))
+    if (model->key && !string_starts(model->base_url, "https://") &&
+        !http_is_loopback(model->base_url))
         return fail(desk->error, "`%s` would carry %s unencrypted; use https, or unset it",
                     model->base_url, variable);
     return check_trust(desk, settings);

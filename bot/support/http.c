@@ -80,6 +80,19 @@ static struct curl_slist *header_list(const HttpRequest *request) {
     return list;
 }
 
+bool http_is_loopback(const char *url) {
+    static const String LOOPBACK[] = {"http://127.0.0.1", "http://localhost", "http://[::1]"};
+    for (size_t index = 0; index < COUNT_OF(LOOPBACK); index++) {
+        if (!string_starts(url, LOOPBACK[index]))
+            continue;
+        const char *rest = url + strlen(LOOPBACK[index]);
+        if (*rest == ':')
+            rest += 1 + strspn(rest + 1, "0123456789");
+        return !*rest || *rest == '/';
+    }
+    return false;
+}
+
 bool http_send(Arena *arena, const HttpRequest *request, HttpResponse *response, Error *error) {
     *response = (HttpResponse){.body = ""};
     if (!string_starts(request->url, "https://") && !string_starts(request->url, "http://"))
@@ -102,6 +115,9 @@ bool http_send(Arena *arena, const HttpRequest *request, HttpResponse *response,
     curl.easy_setopt(curl.handle, CURLOPT_WRITEDATA, &reply);
     curl.easy_setopt(curl.handle, CURLOPT_HEADERFUNCTION, receive_header);
     curl.easy_setopt(curl.handle, CURLOPT_HEADERDATA, &reply);
+    /* A proxy would carry it off this machine, unencrypted. */
+    if (http_is_loopback(request->url))
+        curl.easy_setopt(curl.handle, CURLOPT_PROXY, "");
     if (request->body) {
         curl.easy_setopt(curl.handle, CURLOPT_POSTFIELDS, request->body);
         /* On a reused connection that dies, libcurl would send it again unasked. */

@@ -24,6 +24,8 @@ typedef struct {
 /* Any status is a success. It fails where no whole reply came, and the server may or may not have
  * acted. The error holds no header. */
 bool http_send(Arena *arena, const HttpRequest *request, HttpResponse *response, Error *error);
+/* Whether it is a plain http address of this machine. Such a request goes through no proxy. */
+bool http_is_loopback(const char *url);
 /* Borrowed from the response, or NULL. */
 const char *http_header(const HttpResponse *response, const char *name);
 /* As one part of a URL's path or query. Slashes stay if `keep_slashes`. */

@@ -162,3 +162,9 @@ def test_folders_run_in_the_order_of_their_numbers(tmp_path, run, down):
     files |= {f"old/{down}.sql": "DROP TABLE users;", "empty.sql": ""}
     write_files(tmp_path, {**files, "new.sql": SCHEMA.replace(");", ", note TEXT);")})
     assert run("compare", "--schema", "empty.sql", "old", "new.sql").code == 0
+
+
+def test_folders_are_compared_with_rows_in_what_their_shared_files_create(tmp_path, run):
+    files = {"a/1.sql": SCHEMA, "b/1.sql": SCHEMA, "a/2.sql": LOWER, "b/2.sql": TRIM}
+    write_files(tmp_path, {**files, "empty.sql": ""})
+    assert run("compare", "--schema=empty.sql", "a", "b", "--format=json").findings == [EMAIL]

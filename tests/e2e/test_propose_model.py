@@ -156,6 +156,11 @@ BAD = {
         "{", status="incomplete", incomplete_details={"reason": "max_output_tokens"}
     ),
     "did not finish: Overloaded": response(status="failed", error={"message": "Overloaded"}),
+    "maximum parsing depth": response("[" * 10_000),
+    "answer is too long": response(" " * 40_000),
+    "larger than the limit": Reply(" " * 1_100_000),
+    "answered 307": Reply("", 307, {"Location": "/elsewhere"}),
+    "refused: \\x1b[2J ::error::x": response({"type": "refusal", "refusal": "\x1b[2J\n::error::x"}),
     "holds no answer": response(),
     "the server's reply is not JSON": Reply("<html>"),
     "answered 401: Bad key ****": Reply({"error": {"message": f"Bad key {KEY}"}}, 401),
@@ -198,3 +203,14 @@ def test_a_branch_cannot_choose_where_the_key_goes(repo, server):
     result = repo.run("propose", "Keep all customers", env={"OPENAI_API_KEY": KEY})
     assert (result.code, server.requests) == (2, [])
     assert "this branch changes" in result.err
+
+
+def test_the_key_for_a_local_server_goes_through_no_proxy(repo, server):
+    proxy = ModelServer()
+    proxy.replies = server.replies = [answer()]
+    env = {"OPENAI_API_KEY": KEY, "http_proxy": proxy.url.removesuffix("/v1")}
+    try:
+        succeed(repo, "propose", "Keep them", "--model=m", "--base-url", server.url, env=env)
+    finally:
+        proxy.close()
+    assert (len(server.requests), proxy.requests) == (1, [])

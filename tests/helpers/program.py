@@ -19,7 +19,7 @@ def environment(extra=None):
         "HOME": "/nonexistent",
         "GIT_CONFIG_NOSYSTEM": "1",
         "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}",
-        "LSAN_OPTIONS": f"suppressions={ROOT / 'tests/helpers/leaks.supp'}:print_suppressions=0",
+        "LSAN_OPTIONS": f'suppressions="{ROOT}/tests/helpers/leaks.supp":print_suppressions=0',
         "UBSAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:print_stacktrace=1",
         **{name: str(value) for name, value in (extra or {}).items()},
     }
