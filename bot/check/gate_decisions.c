@@ -32,6 +32,9 @@ static bool read_lines(Gate *gate, Arena *arena, const MigrationFile *migration,
                       string_format(arena, "This line accepts nothing: %s",
                                     sentence_ended(arena, cause.message))});
     }
+    if (gate->rulings.count + lines.count > MAX_DECISIONS)
+        return fail_at(error, migration->path, 0, "too many decisions: the limit is %d",
+                       MAX_DECISIONS);
     /* A merged line is new again once the SQL around it changes. */
     if (lines.count && migration->merged &&
         string_equal(digest_sql(arena, migration->merged), digest_sql(arena, migration->text)))

@@ -37,7 +37,7 @@ static bool open_trees(Check *check, Tree **trusted, Error *error) {
         check->report->base = string_copy(check->arena, base);
     if (tree_commit(head))
         check->report->head = string_copy(check->arena, tree_commit(head));
-    return !check->compares || tree_changes(*trusted, head, check->arena, &check->changes, error);
+    return true;
 }
 
 static bool read_settings(Check *check, Tree *trusted, Error *error) {
@@ -65,6 +65,53 @@ static bool read_settings(Check *check, Tree *trusted, Error *error) {
                                     unread.message)});
     }
     return true;
+}
+
+/* Adds the folders that the settings list. Says whether they name no library, whose folder would
+ * count as a whole. */
+static bool add_listed(Arena *arena, const Settings *settings, StringList *places) {
+    size_t libraries = settings->sqlite.count + settings->shared.extensions.count;
+    EACH (const DatabaseSettings, database, &settings->databases) {
+        PUSH(arena, places, database->dir);
+        libraries += database->extensions.count;
+    }
+    return !libraries;
+}
+
+/* Where a change of the working tree can matter. No place at all stands for everywhere. */
+static bool list_places(const Check *check, StringList *places, Error *error) {
+    Arena *arena = check->arena;
+    Survey *const sides[] = {check->base, check->head};
+    PUSH(arena, places, CONTRACTS);
+    EACH (const String, typed, &check->options->dirs) {
+        const char *dir = repo_folder(check->repo, arena, *typed, error);
+        if (!dir)
+            return false;
+        PUSH(arena, places, dir);
+    }
+    if (!add_listed(arena, &check->trusted, places) ||
+        !add_listed(arena, &check->proposed, places) || strings_contain(places, "")) {
+        places->count = 0;
+        return true;
+    }
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        const StringList *paths = survey_paths(sides[i], error);
+        if (!paths)
+            return false;
+        EACH (const String, path, paths)
+            PUSH(arena, places, *path);
+    }
+    return true;
+}
+
+static bool find_changes(Check *check, Error *error) {
+    Tree *head = survey_tree(check->head);
+    StringList places = {0};
+    const bool ok =
+        (tree_commit(head) || list_places(check, &places, error)) &&
+        tree_changes(survey_tree(check->base), head, check->arena, &places, &check->changes, error);
+    check->sources.changes = check->changes;
+    return ok;
 }
 
 static bool reports_only(const char *setting) {
@@ -152,7 +199,8 @@ bool sources_open(Check *check, Error *error) {
     }
     if (!read_settings(check, trusted, error))
         return false;
-    check->sources.changes = check->changes;
+    if (check->compares && !find_changes(check, error))
+        return false;
     settle(check);
     if (check->compares)
         report_changes(check);

@@ -96,8 +96,6 @@ static bool view_load(const Check *check, DatabaseSettings settings, const char 
     if (!history_load(check->arena, check->head, &settings, &view->head, error) ||
         !read_baseline(check, baseline, &view->head, error))
         return false;
-    if (view->head.bad_input)
-        return fail(error, "%s", view->head.bad_input);
     distrust(check, base_dir, view);
     view->base = view->head;
     settings.dir = base_dir;
@@ -108,6 +106,7 @@ static bool view_load(const Check *check, DatabaseSettings settings, const char 
         view->base.dir = base_dir;
         view->base.migrations = merged.migrations;
         view->base.strays = merged.strays;
+        view->base.bad_input = merged.bad_input;
     }
     view->diff = history_diff(check->arena, &view->base, &view->head);
     return true;
@@ -115,8 +114,10 @@ static bool view_load(const Check *check, DatabaseSettings settings, const char 
 
 /* A merged file shipped as SQLite read it. Any other must be saved so that SQLite reads it right.
  */
-static bool review_misread(Check *check, const View *view, Error *error) {
+static bool review_files(Check *check, const View *view, Error *error) {
     const MigrationList *migrations = &view->head.migrations;
+    if (view->head.bad_input)
+        return fail(error, "%s", view->head.bad_input);
     EACH (const Migration, migration, migrations) {
         if (!migration->misread)
             continue;
@@ -177,7 +178,7 @@ bool views_add(Check *check, const Side *base, const Side *head, Error *error) {
     if (head->detection.runner) {
         if (!check_names(check, head, error) ||
             !view_load(check, side_settings(head), base_dir, check->head, &own, error) ||
-            !review_misread(check, &own, error))
+            !review_files(check, &own, error))
             return false;
         if (check->proposed.seed && !check->options->seed)
             own.seed = check->proposed.seed;
@@ -188,6 +189,9 @@ bool views_add(Check *check, const Side *base, const Side *head, Error *error) {
                   runner_load(check->arena, settings.runner, settings.driver, &unknown);
     if (guards && !view_load(check, settings, base_dir, check->base, &guarded, error))
         return false;
+    /* The head's settings may set aside a bad file that was merged, and no other. */
+    if (guarded.head.bad_input && !string_equal(guarded.head.bad_input, guarded.base.bad_input))
+        return fail(error, "%s", guarded.head.bad_input);
     if (guards && own.head.runner) {
         report_unwritten_changes(check, &guarded, &own, head);
         /* After a change of layout, the old runner finds nothing to run. */
@@ -228,6 +232,5 @@ bool view_from_files(Check *check, Error *error) {
         PUSH(arena, &view.diff.pending, i);
     }
     PUSH(arena, &check->views, view);
-    return view.head.bad_input ? fail(error, "%s", view.head.bad_input)
-                               : review_misread(check, &view, error);
+    return review_files(check, &view, error);
 }

@@ -127,11 +127,15 @@ bool decisions_in_sql(Arena *arena, const char *path, const char *sql, DecisionL
     if (!name_contains(sql, "sqlwitness"))
         return true;
     bool ok = true;
+    size_t lines = 0;
     Scanner scanner = {.next = text_without_mark(sql), .line = 1};
     for (Token token; (token = sql_scan(&scanner)).kind != TOKEN_END;) {
         const char *start = directive(&token);
         if (!start)
             continue;
+        if (++lines > MAX_DECISIONS)
+            return fail_at(error, path, token.line, "too many decisions: the limit is %d",
+                           MAX_DECISIONS);
         char *text = string_slice(arena, start, (size_t)(token.start + token.size - start));
         if (*token.start == '/' && string_ends(text, "*/"))
             text[strlen(text) - 2] = '\0';

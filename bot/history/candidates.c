@@ -32,14 +32,22 @@ bool path_may_be_code_migration(const char *path) {
            pattern_matches("\\.([cm]?[jt]s|py|go|rs|java|kt)$", name);
 }
 
+static bool is_journal(const char *path) {
+    return string_ends(path, "/meta/_journal.json");
+}
+
+bool path_shows_a_history(const char *path) {
+    return path_is_meant_as_sql(path) || is_journal(path) || path_may_be_code_migration(path);
+}
+
 static const char *candidate_of(Arena *arena, const char *path) {
-    if (string_ends(path, "/meta/_journal.json"))
-        return path_folder(arena, path_folder(arena, path));
-    if (!path_is_meant_as_sql(path))
-        return path_may_be_code_migration(path) ? path_folder(arena, path) : NULL;
+    if (!path_shows_a_history(path))
+        return NULL;
     const char *folder = path_folder(arena, path);
-    bool nested = pattern_matches("^(migration|up|down)\\.sql", path_name(path)) ||
-                  pattern_matches("^(v?[0-9]+[._-]|[0-9]+$)", path_name(folder));
+    bool nested =
+        is_journal(path) || (path_is_meant_as_sql(path) &&
+                             (pattern_matches("^(migration|up|down)\\.sql", path_name(path)) ||
+                              pattern_matches("^(v?[0-9]+[._-]|[0-9]+$)", path_name(folder))));
     return nested ? path_folder(arena, folder) : folder;
 }
 

@@ -30,7 +30,7 @@ bool history_declared_schema(Arena *arena, const History *history, Tree *tree, c
     Text rest = {.arena = arena};
     StringList files = {0};
     StringList paths = {0};
-    size_t size = 0;
+    HistorySize size = {0};
     *sql = NULL;
     root = root ? root : dir;
     if (!tree_list(tree, arena, root, ANY_DEPTH, &files, error))
@@ -45,7 +45,8 @@ bool history_declared_schema(Arena *arena, const History *history, Tree *tree, c
         if (!tree_read(tree, arena, *path, &file, error))
             return false;
         const char *text = file.bytes ? sql_file_text(arena, &file, error) : "";
-        if (!text || !history_size_add(&size, file.size, *path, error))
+        if (!text || !size_add_bytes(&size, file.size, *path, error) ||
+            !size_add_tokens(&size, runner, text, *path, error))
             return false;
         add_declarations(arena, string_copy(arena, text), &tables, &rest);
     }

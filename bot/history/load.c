@@ -111,12 +111,9 @@ bool history_load(Arena *arena, Survey *survey, const DatabaseSettings *settings
         PUSH(arena, &paths, path_join(arena, history->dir, listed->name));
     if (!tree_prefetch(survey_tree(survey), &paths, error))
         return false;
-    EACH (const Listed, listed, &listing) {
+    EACH (const Listed, listed, &listing)
         if (!load_listed(arena, survey, history, listed, error))
             return false;
-        if (history->size > MAX_HISTORY_SIZE)
-            return fail(error, "%s", history->bad_input);
-    }
     if (history->runner->depends)
         order_by_dependencies(arena, history);
     return true;

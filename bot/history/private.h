@@ -5,8 +5,6 @@
 #include "sqlwitness/history.h"
 #include "sqlwitness/saved.h"
 
-enum { MAX_HISTORY_SIZE = 128 * MEBIBYTE };
-
 /* Patterns come from config/ and from this module, never from a repository. They ignore case, and
  * ^ and $ match at each line. A NULL pattern matches nothing. */
 bool pattern_matches(const char *pattern, const char *text);
@@ -35,6 +33,8 @@ bool path_is_sql(const char *path);
 /* Also where an editor or a slip of the hand spoilt its extension. */
 bool path_is_meant_as_sql(const char *path);
 bool path_may_be_code_migration(const char *path);
+/* Whether it makes its folder one of history_candidates. */
+bool path_shows_a_history(const char *path);
 /* Whether the name suggests a whole schema or sample rows, rather than a migration. */
 bool name_is_of_a_schema(const char *name);
 
@@ -58,12 +58,15 @@ typedef LIST(Listed) Listing;
 bool listing_read(Arena *arena, Survey *survey, History *history, Listing *listing, Error *error);
 /* Keeps the first such error as its `bad_input`. */
 void history_note_bad_input(Arena *arena, History *history, const Error *error);
-/* Adds `size` bytes of the file `path` to `total`, and fails past MAX_HISTORY_SIZE. */
-bool history_size_add(size_t *total, size_t size, const char *path, Error *error);
+
+/* Both count part of the file `path`, bytes first, and fail past their limit. */
+bool size_add_bytes(HistorySize *size, size_t bytes, const char *path, Error *error);
+bool size_add_tokens(HistorySize *size, const Runner *runner, const char *sql, const char *path,
+                     Error *error);
 
 const char *replace_all(Arena *arena, const char *text, const char *old, const char *new);
 /* Applies `replace` and `placeholders` to `sql`, and adds what they make to `size`. */
-bool substitute(Arena *arena, const DatabaseSettings *settings, const char **sql, size_t *size,
+bool substitute(Arena *arena, const DatabaseSettings *settings, const char **sql, HistorySize *size,
                 const char *path, Error *error);
 /* Makes the first placeholder that is left the migration's obstacle. */
 void placeholder_find_unset(Arena *arena, const Runner *runner, const char *sql,
@@ -71,7 +74,7 @@ void placeholder_find_unset(Arena *arena, const Runner *runner, const char *sql,
 
 /* Sets the steps of a migration and what else follows from its SQL, and adds to `size`. */
 bool script_read(Arena *arena, const History *history, const char *text, Migration *migration,
-                 size_t *size, Error *error);
+                 HistorySize *size, Error *error);
 /* Whether it could not run inside a transaction. */
 bool script_manages_transaction(Arena *arena, const char *sql);
 /* Blanks SQLDelight's imports and Kotlin types. */

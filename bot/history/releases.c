@@ -21,7 +21,7 @@ static bool find_former_folder(const Tracing *tracing, const char *commit, const
     Tree *before = repo_tree(tracing->repo, parent, error);
     Tree *after = before ? repo_tree(tracing->repo, commit, error) : NULL;
     ChangeList changes = {0};
-    if (!after || !tree_changes(before, after, tracing->arena, &changes, error))
+    if (!after || !tree_changes(before, after, tracing->arena, &(StringList){0}, &changes, error))
         return false;
     const char *suffix = string_format(tracing->arena, "/%s", name);
     EACH (const Change, change, &changes)

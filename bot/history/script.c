@@ -131,9 +131,10 @@ static Token last_token(const char *sql) {
 }
 
 bool script_read(Arena *arena, const History *history, const char *text, Migration *migration,
-                 size_t *size, Error *error) {
+                 HistorySize *size, Error *error) {
     const Runner *runner = history->runner;
-    if (!history_size_add(size, strlen(text), migration->path, error))
+    if (!size_add_bytes(size, strlen(text), migration->path, error) ||
+        !size_add_tokens(size, runner, text, migration->path, error))
         return false;
     EACH (const Pair, required, &runner->requires)
         if (!pattern_matches(required->name, text))
@@ -144,7 +145,8 @@ bool script_read(Arena *arena, const History *history, const char *text, Migrati
     if (runner->kotlin_types)
         kotlin_strip(arena, sql);
     const char *script = sql;
-    if (!substitute(arena, &history->settings, &script, size, migration->path, error))
+    if (!substitute(arena, &history->settings, &script, size, migration->path, error) ||
+        (script != sql && !size_add_tokens(size, runner, script, migration->path, error)))
         return false;
     placeholder_find_unset(arena, runner, script, migration);
     if (runner->split == SPLIT_LINES)

@@ -13,30 +13,21 @@ const char *replace_all(Arena *arena, const char *text, const char *old, const c
     return text_string(&result);
 }
 
-bool history_size_add(size_t *total, size_t size, const char *path, Error *error) {
-    *total += size;
-    return *total <= MAX_HISTORY_SIZE ||
-           fail_at(error, path, 0,
-                   "the migrations pass the limit of %d MiB here, counting each `replace` and "
-                   "placeholder",
-                   MAX_HISTORY_SIZE / MEBIBYTE);
-}
-
 /* Replacements can feed each other, so each result is counted before it is made. */
-static bool replace_counted(Arena *arena, const char **sql, Pair pair, size_t *size,
+static bool replace_counted(Arena *arena, const char **sql, Pair pair, HistorySize *size,
                             const char *path, Error *error) {
     size_t found = 0;
     for (const char *at = *sql; (at = strstr(at, pair.name)); at += strlen(pair.name))
         found++;
     if (!found)
         return true;
-    if (!history_size_add(size, strlen(*sql) + found * strlen(pair.value), path, error))
+    if (!size_add_bytes(size, strlen(*sql) + found * strlen(pair.value), path, error))
         return false;
     *sql = replace_all(arena, *sql, pair.name, pair.value);
     return true;
 }
 
-bool substitute(Arena *arena, const DatabaseSettings *settings, const char **sql, size_t *size,
+bool substitute(Arena *arena, const DatabaseSettings *settings, const char **sql, HistorySize *size,
                 const char *path, Error *error) {
     EACH (const Pair, pair, &settings->replace)
         if (!replace_counted(arena, sql, *pair, size, path, error))

@@ -18,7 +18,8 @@ struct Survey {
     StringList starts;            /* of the files that were glanced at */
     Lookup listed, read, glanced; /* positions in those three */
     size_t kept, skimmed;         /* bytes */
-    StringList *wrangler_files;
+    const StringList *notable;    /* NULL until the whole tree was listed */
+    StringList wrangler_files;
 };
 
 Survey *survey_new(Arena *arena, Tree *tree) {
@@ -125,18 +126,22 @@ bool survey_history_files(Survey *survey, const char *dir, StringList *names, Er
     return survey_folder(survey, dir, 2, names, error);
 }
 
+static bool is_notable(const char *path) {
+    return path_shows_a_history(path) || path_is_wranglers(path);
+}
+
 const StringList *survey_paths(Survey *survey, Error *error) {
+    if (survey->notable)
+        return survey->notable;
     StringList *paths = NEW(survey->arena, StringList);
-    return survey_folder(survey, "", ANY_DEPTH, paths, error) ? paths : NULL;
+    if (!tree_find(survey->tree, survey->arena, is_notable, paths, error))
+        return NULL;
+    EACH (const String, path, paths)
+        if (path_is_wranglers(*path))
+            PUSH(survey->arena, &survey->wrangler_files, *path);
+    return survey->notable = paths;
 }
 
 const StringList *survey_wrangler_files(Survey *survey, Error *error) {
-    const StringList *paths = survey->wrangler_files ? NULL : survey_paths(survey, error);
-    if (paths) {
-        survey->wrangler_files = NEW(survey->arena, StringList);
-        EACH (const String, path, paths)
-            if (path_is_wranglers(*path))
-                PUSH(survey->arena, survey->wrangler_files, *path);
-    }
-    return survey->wrangler_files;
+    return survey_paths(survey, error) ? &survey->wrangler_files : NULL;
 }

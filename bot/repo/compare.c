@@ -26,6 +26,16 @@ static const git_tree_entry *child_at(const git_tree *folder, size_t position) {
     return folder ? git_tree_entry_byindex(folder, position) : NULL;
 }
 
+/* What is missing comes last. Most entries pair up, and that is quicker to see. */
+static int order_of(const git_tree_entry *old, const git_tree_entry *new) {
+    if (!old || !new)
+        return old ? -1 : 1;
+    return strcmp(git_tree_entry_name(old), git_tree_entry_name(new)) == 0 &&
+                   git_oid_equal(git_tree_entry_id(old), git_tree_entry_id(new))
+               ? 0
+               : git_tree_entry_cmp(old, new);
+}
+
 /* Both are sorted, so one pass pairs their entries. */
 static bool folders_compare(Comparison *comparison, const char *path, const git_tree *base,
                             const git_tree *head, size_t depth, Error *error) {
@@ -34,7 +44,7 @@ static bool folders_compare(Comparison *comparison, const char *path, const git_
         const git_tree_entry *new = child_at(head, in_head);
         if (!old && !new)
             return true;
-        const int order = old && new ? git_tree_entry_cmp(old, new) : (new != NULL) - (old != NULL);
+        const int order = order_of(old, new);
         in_base += order <= 0;
         in_head += order >= 0;
         if (!order && git_oid_equal(git_tree_entry_id(old), git_tree_entry_id(new)))

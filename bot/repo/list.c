@@ -6,33 +6,47 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool commit_list(Tree *tree, Arena *arena, const char *folder, size_t depth,
-                        StringList *paths, Error *error) {
+bool gathering_wants(const Gathering *gathering, const char *path) {
+    return !gathering->wanted || gathering->wanted(path);
+}
+
+static bool commit_list(Tree *tree, const char *folder, size_t depth, const Gathering *gathering,
+                        Error *error) {
     Entry entry;
-    Comparison files = {.repo = tree->repo, .arena = arena};
-    if (!entry_find(tree->repo, tree->root, folder, &entry, error) ||
-        (entry.mode == GIT_FILEMODE_TREE &&
-         !entries_compare(&files, folder, (Entry){0}, entry, depth, error)))
-        return false;
+    Comparison files = {.repo = tree->repo, .arena = arena_new()};
+    const bool ok = entry_find(tree->repo, tree->root, folder, &entry, error) &&
+                    (entry.mode != GIT_FILEMODE_TREE ||
+                     entries_compare(&files, folder, (Entry){0}, entry, depth, error));
     EACH (const Change, file, &files.changes)
-        PUSH(arena, paths, file->path);
+        if (ok && gathering_wants(gathering, file->path))
+            PUSH(gathering->arena, gathering->paths, string_copy(gathering->arena, file->path));
+    arena_free(files.arena);
+    return ok;
+}
+
+static bool gather(Tree *tree, const char *folder, size_t depth, const Gathering *gathering,
+                   Error *error) {
+    *gathering->paths = (StringList){0};
+    if (!(tree->working ? working_list(tree->repo, folder, depth, gathering, error)
+                        : commit_list(tree, folder, depth, gathering, error)))
+        return false;
+    strings_sort(gathering->paths);
     return true;
+}
+
+bool tree_find(Tree *tree, Arena *arena, PathTest *wanted, StringList *paths, Error *error) {
+    return gather(tree, "", ANY_DEPTH, &(Gathering){arena, wanted, paths}, error);
 }
 
 bool tree_list(Tree *tree, Arena *arena, const char *folder, size_t depth, StringList *paths,
                Error *error) {
     Reading place = {.limit = MAX_FILE_SIZE};
-    *paths = (StringList){0};
-    if (!tree_follow(tree, arena, folder, &place, error))
+    if (!tree_follow(tree, arena, folder, &place, error) ||
+        !gather(tree, place.file.path, depth, &(Gathering){arena, NULL, paths}, error))
         return false;
-    const char *real = place.file.path;
-    if (!(tree->working ? working_list(tree->repo, arena, real, depth, paths, error)
-                        : commit_list(tree, arena, real, depth, paths, error)))
-        return false;
-    if (!string_equal(real, folder))
+    if (!string_equal(place.file.path, folder))
         EACH (String, path, paths)
-            *path = path_join(arena, folder, path_within(real, *path));
-    strings_sort(paths);
+            *path = path_join(arena, folder, path_within(place.file.path, *path));
     return true;
 }
 
@@ -48,9 +62,10 @@ static bool commit_changes(Tree *base, Tree *head, Arena *arena, ChangeList *cha
     return ok;
 }
 
-bool tree_changes(Tree *base, Tree *head, Arena *arena, ChangeList *changes, Error *error) {
+bool tree_changes(Tree *base, Tree *head, Arena *arena, const StringList *enough,
+                  ChangeList *changes, Error *error) {
     *changes = (ChangeList){0};
-    if (!(head->working ? working_changes(base, arena, changes, error)
+    if (!(head->working ? working_changes(base, arena, enough, changes, error)
                         : commit_changes(base, head, arena, changes, error)))
         return false;
     if (changes->count)

@@ -73,12 +73,22 @@ bool blob_read(Repo *repo, Arena *arena, const git_oid *id, Reading *reading, Er
 /* Reads through every link, and leaves in `file.path` where they lead. */
 bool tree_follow(Tree *tree, Arena *arena, const char *path, Reading *reading, Error *error);
 
+/* A listing under way. */
+typedef struct {
+    Arena *arena;
+    PathTest *wanted; /* NULL for every file */
+    StringList *paths;
+} Gathering;
+
+bool gathering_wants(const Gathering *gathering, const char *path);
+
 /* The working tree's side of the functions in repo.h. None follows a link. */
 bool working_read(Repo *repo, Arena *arena, Reading *reading, Error *error);
 bool working_submodule(Repo *repo, Arena *arena, const char *path, const char **submodule,
                        Error *error);
-bool working_list(Repo *repo, Arena *arena, const char *folder, size_t depth, StringList *paths,
+bool working_list(Repo *repo, const char *folder, size_t depth, const Gathering *gathering,
                   Error *error);
-bool working_changes(Tree *base, Arena *arena, ChangeList *changes, Error *error);
+bool working_changes(Tree *base, Arena *arena, const StringList *only, ChangeList *changes,
+                     Error *error);
 
 #endif

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { CACHE_SIZE = 8 * MEBIBYTE };
+
 bool fail_git(Error *error, const char *what) {
     const git_error *last = git_error_last();
     return fail(error, "%s: %s", what, last && last->message ? last->message : "git failed");
@@ -21,6 +23,9 @@ static void start_library(bool any_owner) {
         git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, COUNT_OF(extensions));
         /* As in git itself; zlib's checksum still catches a damaged object. */
         git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
+        /* A walk meets each commit once, and would fill the cache with them. */
+        git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_COMMIT, (size_t)0);
+        git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)CACHE_SIZE);
         started = true;
     }
     git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, !any_owner);

@@ -91,8 +91,9 @@ static bool enters(Repo *repo, Arena *arena, const char *folder) {
            access(path_join(arena, repo->workdir, folder), R_OK | X_OK) == 0;
 }
 
-static bool walk(Repo *repo, Arena *arena, const char *folder, size_t depth, StringList *paths,
+static bool walk(Repo *repo, const char *folder, size_t depth, const Gathering *gathering,
                  Error *error) {
+    Arena *arena = gathering->arena;
     const char *place = path_join(arena, repo->workdir, folder);
     DIR *entries = opendir(place);
     if (!entries)
@@ -113,14 +114,16 @@ static bool walk(Repo *repo, Arena *arena, const char *folder, size_t depth, Str
             PUSH(arena, &folders, path);
             continue;
         }
+        if (!gathering_wants(gathering, path))
+            continue;
         const git_index_entry *tracked = git_index_get_bypath(repo->index, path, 0);
         if (tracked ? !is_sparse(tracked) : !is_ignored(repo, path))
-            PUSH(arena, paths, path);
+            PUSH(arena, gathering->paths, path);
     }
     closedir(entries);
     EACH (String, child, &folders)
         if (depth > 1 && enters(repo, arena, *child) &&
-            !walk(repo, arena, *child, depth - 1, paths, error))
+            !walk(repo, *child, depth - 1, gathering, error))
             return false;
     return true;
 }
@@ -132,9 +135,10 @@ static size_t depth_of(const char *path) {
     return depth;
 }
 
-bool working_list(Repo *repo, Arena *arena, const char *folder, size_t depth, StringList *paths,
+bool working_list(Repo *repo, const char *folder, size_t depth, const Gathering *gathering,
                   Error *error) {
-    if (!index_load(repo, error) || !walk(repo, arena, folder, depth, paths, error))
+    Arena *arena = gathering->arena;
+    if (!index_load(repo, error) || !walk(repo, folder, depth, gathering, error))
         return false;
     const char *prefix = *folder ? string_format(arena, "%s/", folder) : "";
     size_t position = 0;
@@ -143,8 +147,9 @@ bool working_list(Repo *repo, Arena *arena, const char *folder, size_t depth, St
     for (const git_index_entry *entry; (entry = git_index_get_byindex(repo->index, position)) &&
                                        string_starts(entry->path, prefix);
          position++)
-        if (is_sparse(entry) && depth_of(entry->path + strlen(prefix)) <= depth)
-            PUSH(arena, paths, string_copy(arena, entry->path));
+        if (is_sparse(entry) && depth_of(entry->path + strlen(prefix)) <= depth &&
+            gathering_wants(gathering, entry->path))
+            PUSH(arena, gathering->paths, string_copy(arena, entry->path));
     return true;
 }
 
@@ -174,13 +179,15 @@ static bool has_sparse_files(Repo *repo) {
     return false;
 }
 
-static bool add_differences(Repo *repo, Arena *arena, git_tree *base, ChangeList *changes,
-                            Error *error) {
+static bool add_differences(Repo *repo, Arena *arena, git_tree *base, const StringList *only,
+                            ChangeList *changes, Error *error) {
     git_diff_options options;
     git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
     options.flags = GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS |
                     GIT_DIFF_IGNORE_SUBMODULES | GIT_DIFF_IGNORE_FILEMODE |
-                    GIT_DIFF_INCLUDE_TYPECHANGE | GIT_DIFF_ENABLE_FAST_UNTRACKED_DIRS;
+                    GIT_DIFF_INCLUDE_TYPECHANGE | GIT_DIFF_ENABLE_FAST_UNTRACKED_DIRS |
+                    GIT_DIFF_DISABLE_PATHSPEC_MATCH;
+    options.pathspec = (git_strarray){(char **)only->items, only->count};
     git_diff *diff = NULL;
     if (git_diff_tree_to_workdir_with_index(&diff, repo->git, base, &options) != 0)
         return fail_git(error, repo->workdir);
@@ -193,12 +200,13 @@ static bool add_differences(Repo *repo, Arena *arena, git_tree *base, ChangeList
     return true;
 }
 
-bool working_changes(Tree *base, Arena *arena, ChangeList *changes, Error *error) {
+bool working_changes(Tree *base, Arena *arena, const StringList *only, ChangeList *changes,
+                     Error *error) {
     Repo *repo = base->repo;
     git_tree *root = NULL;
     const bool ok = index_load(repo, error) &&
                     (!base->root.mode || (root = folder_load(repo, &base->root.id, "", error))) &&
-                    add_differences(repo, arena, root, changes, error);
+                    add_differences(repo, arena, root, only, changes, error);
     git_tree_free(root);
     return ok;
 }

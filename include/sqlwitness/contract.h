@@ -16,7 +16,7 @@
 #define DECISIONS CONTRACTS "/decisions"
 #define REGRESSIONS CONTRACTS "/regressions"
 
-enum { CONTRACT_FORMAT = 1, LONGEST_SLUG = 60 };
+enum { CONTRACT_FORMAT = 1, MAX_DECISIONS = 20000, LONGEST_SLUG = 60 };
 
 /* Migrations, as contracts name them */
 

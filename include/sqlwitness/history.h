@@ -75,6 +75,11 @@ typedef struct {
 
 typedef LIST(Migration) MigrationList;
 
+/* How much SQL was read and substituted so far, which has limits. */
+typedef struct {
+    size_t bytes, tokens;
+} HistorySize;
+
 typedef struct {
     const char *dir;
     const Runner *runner;
@@ -83,7 +88,7 @@ typedef struct {
     const char *baseline;     /* SQL, or NULL */
     MigrationList migrations; /* in the runner's order */
     StringList strays;        /* SQL files in the folder that the runner never runs */
-    size_t size;              /* bytes of SQL read and substituted so far */
+    HistorySize size;
     const char *bad_input; /* the error for the first file that could not be understood, or NULL */
 } History;
 
@@ -94,7 +99,7 @@ typedef struct Survey Survey;
 
 Survey *survey_new(Arena *arena, Tree *tree);
 Tree *survey_tree(const Survey *survey);
-/* Every file of the tree, or NULL on failure. */
+/* Every file of the tree that may show a history or its runner, or NULL on failure. */
 const StringList *survey_paths(Survey *survey, Error *error);
 
 /* The files that could belong to a history in `dir`, named from there. */

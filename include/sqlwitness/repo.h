@@ -103,15 +103,22 @@ bool tree_prefetch(Tree *tree, const StringList *paths, Error *error);
 
 #define ANY_DEPTH SIZE_MAX
 
+typedef bool PathTest(const char *path);
+
 /* The paths of the files under `folder`, sorted by bytes. A `depth` of 1 gives those that stand
  * directly in it. Links are followed up to the folder, and are files below it. */
 bool tree_list(Tree *tree, Arena *arena, const char *folder, size_t depth, StringList *paths,
                Error *error);
+/* The same for the files of the whole tree that are `wanted`. */
+bool tree_find(Tree *tree, Arena *arena, PathTest *wanted, StringList *paths, Error *error);
 /* The submodule that `path` is or lies in, or NULL. Its files are not the tree's. */
 bool tree_submodule(Tree *tree, Arena *arena, const char *path, const char **submodule,
                     Error *error);
-/* The files that differ, sorted by path. A rename is a removal and an addition. */
-bool tree_changes(Tree *base, Tree *head, Arena *arena, ChangeList *changes, Error *error);
+/* The files that differ, sorted by path. A rename is a removal and an addition. Each file of the
+ * working tree costs a system call, so there it looks only at the files and folders that are
+ * `enough`, unless that list is empty. */
+bool tree_changes(Tree *base, Tree *head, Arena *arena, const StringList *enough,
+                  ChangeList *changes, Error *error);
 /* Writes its files under `folder` on disk, which must be empty. */
 bool tree_export(Tree *tree, const char *folder, Error *error);
 

@@ -25,7 +25,7 @@ from helpers.contracts import (
 )
 from helpers.program import BINARY, environment
 from helpers.repository import Repository
-from helpers.runners import CREATE, LAYOUTS, journal, verdicts
+from helpers.runners import CREATE, LAYOUTS, journal, pull_request, verdicts
 
 FAX = "data-dropped:customers.fax"
 MEBIBYTE = 1024 * 1024
@@ -134,6 +134,19 @@ def test_an_endless_file(repo, option):
     assert "/dev/zero: it is larger than the limit" in refusal(repo.check(*words))
 
 
+@pytest.mark.parametrize(
+    ("runner", "piece", "count", "limit"),
+    [
+        ("plain", "a;", 2_000_000, "the limit of 2000000 tokens"),
+        ("goose", "--\n", 3_000_000, "the limit of 2000000 tokens"),
+        ("plain", "-- sqlwitness: accept unchecked Why\n", 20_001, "the limit is 20000"),
+    ],
+)
+def test_a_migration_of_countless_pieces(repo, runner, piece, count, limit):
+    pull_request(repo, runner, [piece * count])
+    assert limit in refusal(repo.check())
+
+
 def test_replacements_that_feed_each_other(repo):
     pairs = "".join(f"  <{n}>: '{f'<{n + 1}>' * 100}'\n" for n in range(9))
     ship(repo, promise=None)
@@ -145,7 +158,7 @@ def test_replacements_that_feed_each_other(repo):
     ("folder", "name", "count", "size", "limit"),
     [
         ("migrations", "{}_a.sql", 10_001, 0, "too many migrations: the limit is 10000"),
-        ("migrations", "{}_a.sql", 9_000, 16, "the migrations pass the limit of 128 MiB"),
+        ("migrations", "{}_a.sql", 130, 1024, "the migrations pass the limit of 128 MiB"),
         ("contracts", "{}.yml", 5_001, 0, "too many files: the limit is 5000"),
         ("contracts", "{}.yml", 40, 2048, "pass the limit of 64 MiB"),
     ],

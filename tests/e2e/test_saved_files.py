@@ -18,6 +18,7 @@ from helpers.contracts import (
     SCHEMA,
     SETTINGS,
     approve,
+    merge,
     messages,
     open_findings,
     ship,
@@ -219,6 +220,17 @@ def test_a_merged_file_runs_as_sqlite_read_it(repo):
     assert repo.check().findings == [FAX]
     repo.write({"migrations/0003_drop.sql": None})
     assert "lone CR" in messages(repo.check("--all"), "notices")
+
+
+def test_ignore_sets_aside_a_bad_file_only_once_it_is_merged(repo):
+    ship(repo, promise=None)
+    ignoring = {"sqlwitness.yml": SETTINGS + "ignore: 0002_*\n"}
+    repo.write({NEXT: DROP_FAX.encode("utf-16"), **ignoring})
+    assert "saved as UTF-16" in refusal(repo.check())
+    repo.write({"sqlwitness.yml": SETTINGS})
+    merge(repo)
+    repo.write(ignoring)
+    assert repo.check().code == 0
 
 
 def test_a_folder_that_is_all_utf16_is_named(repo):
