@@ -148,6 +148,9 @@ static void settle_migrations(Arena *arena, Report *report) {
     SORT(&report->migrations, compare_migration_names);
     FOLD(arena, &report->migrations, migration_identity, absorb_migration);
     SORT(&report->migrations, compare_migration_places);
+    report->by_path = (Lookup){0};
+    for (size_t i = 0; i < report->migrations.count; i++)
+        lookup_add(arena, &report->by_path, report->migrations.items[i].path, i);
 }
 
 static void settle_findings(Arena *arena, Report *report) {

@@ -1,19 +1,21 @@
 #include "order.h"
 
-#include <string.h>
+static bool is_digit(char byte) {
+    return byte >= '0' && byte <= '9';
+}
 
 int text_order(const char *left, const char *right) {
-    static const char DIGITS[] = "0123456789";
     if (!left || !right)
         return COMPARE(left != NULL, right != NULL);
     while (*left && *right) {
-        size_t left_digits = strspn(left, DIGITS), right_digits = strspn(right, DIGITS);
-        if (left_digits && right_digits)
-            RETURN_IF_DIFFERENT(COMPARE(left_digits, right_digits));
-        size_t size = left_digits && right_digits ? left_digits : 1;
-        RETURN_IF_DIFFERENT(memcmp(left, right, size));
-        left += size;
-        right += size;
+        size_t size = 1;
+        if (is_digit(*left) && is_digit(*right)) {
+            while (is_digit(left[size]) && is_digit(right[size]))
+                size++;
+            RETURN_IF_DIFFERENT(is_digit(left[size]) - is_digit(right[size]));
+        }
+        for (; size; size--, left++, right++)
+            RETURN_IF_DIFFERENT((unsigned char)*left - (unsigned char)*right);
     }
     return COMPARE(*left != 0, *right != 0);
 }

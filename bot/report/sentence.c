@@ -66,12 +66,10 @@ static bool has_foreign_keys(const SetupList *setups, bool on) {
 
 const char *sentence_conditions(Arena *arena, const Report *report, const char *path,
                                 const SetupList *setups) {
-    SetupList tried = {0};
-    EACH (const ReportMigration, migration, &report->migrations)
-        if (string_equal(migration->path, path))
-            tried = migration->setups;
-    if (!setups->count)
+    const size_t place = lookup_find(&report->by_path, path);
+    if (place == NONE || !setups->count)
         return NULL;
+    const SetupList tried = report->migrations.items[place].setups;
     Text text = {.arena = arena};
     StringList versions = versions_of(arena, setups);
     if (versions.count < versions_of(arena, &tried).count)

@@ -7,6 +7,7 @@
 #define SQLWITNESS_REPORT_H
 
 #include "sqlwitness/audit_record.h"
+#include "sqlwitness/lookup.h"
 #include "sqlwitness/search.h"
 
 /* From best to worst. */
@@ -113,6 +114,7 @@ typedef struct {
     IndexList shards;       /* each I that it holds */
     LIST(ReportDatabase) databases;
     LIST(ReportMigration) migrations;
+    Lookup by_path; /* of the migrations; report_finish sets it */
     LIST(ReportChange) changes;
     LIST(ReportFinding) findings;
     LIST(ReportGap) gaps;
