@@ -72,8 +72,7 @@ static bool read_schema(Visit *visit, Schema *schema, Error *error) {
     const Image image = built ? db_image(db) : (Image){0};
     visit->arm = visit->task->arm;
     visit->arm.advises = false;
-    visit->arm.base =
-        (Image){arena_clone(visit->arena, image.bytes, image.size, image.size, 1), image.size};
+    visit->arm.base = image_copy(visit->arena, image);
     db_close(db);
     return read;
 }

@@ -1,15 +1,19 @@
 /* Runs each job in a process of its own, so that one that dies takes no other result with it. */
 #include "private.h"
+#include "sqlwitness/give_up.h"
+#include "sqlwitness/judge.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_WORKERS = 64, CHUNK_SIZE = 65536, REFUSED = 2 };
+enum { MAX_WORKERS = 64, CHUNK_SIZE = 65536, REFUSED = 2, SEARCH_SECONDS = 60 };
 
 typedef struct {
     const Job *job;
@@ -70,8 +74,28 @@ static void run_here(Pool *pool, Part *part) {
     count_done(pool, part);
 }
 
+static void end_overtime(int signal_number) {
+    (void)signal_number;
+    give_up("it takes more time than the limit allows");
+}
+
+/* The user's own tool and the user's own data take as long as they take. */
+static bool is_timed(const Check *check, const Job *job) {
+    return !job->view->head.settings.command && !check->options->real.path;
+}
+
+/* A search bounds its own work. This is for what that count misses. */
+static void limit_time(const Check *check) {
+    const rlim_t seconds = SEARCH_SECONDS * (1 + (check->settings.budget - 1) / DEFAULT_BUDGET);
+    sigaction(SIGXCPU, &(struct sigaction){.sa_handler = end_overtime}, NULL);
+    setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds + 1});
+}
+
 static _Noreturn void work(const Check *check, const Job *job, int output) {
     Error error;
+    give_up_tell(output);
+    if (is_timed(check, job))
+        limit_time(check);
     const char *json = run_job(check, check->arena, job, &error);
     FILE *stream = fdopen(output, "w");
     if (!stream || fputs(json ? json : error.message, stream) == EOF || fclose(stream) != 0)
@@ -114,6 +138,13 @@ static void finish(Pool *pool, size_t slot) {
                     &worker->part->report);
     else if (WEXITSTATUS(status) == REFUSED)
         worker->part->refusal = string_copy(arena, text_string(&worker->output));
+    else if (WEXITSTATUS(status) == GAVE_UP)
+        job_abandon(pool->check, arena, worker->part->job,
+                    string_format(
+                        arena, "Its search was stopped: %s.",
+                        as_code(arena, string_slice(arena, text_string(&worker->output),
+                                                    strcspn(text_string(&worker->output), "\n")))),
+                    &worker->part->report);
     else if (WEXITSTATUS(status) != 0)
         job_abandon(pool->check, arena, worker->part->job, "Its search ended with no result.",
                     &worker->part->report);
@@ -161,7 +192,7 @@ bool jobs_run(Check *check, Error *error) {
     EACH (Part, part, &pool.parts) {
         while (pool.running == workers)
             listen_once(&pool);
-        if (pool.parts.count == 1)
+        if (pool.parts.count == 1 && !is_timed(check, part->job))
             run_here(&pool, part);
         else
             start(&pool, part);

@@ -6,9 +6,7 @@
 
 #include "sqlwitness/disk.h"
 
-#include <time.h>
-
-enum { VALUE_LIMIT = 2000000 };
+enum { VALUE_LIMIT = 32 * 1024 * 1024 };
 
 struct Query {
     Db *db;
@@ -33,10 +31,13 @@ struct Db {
     Error error;
 
     const char *refusal; /* why the sandbox stopped the current statement, or NULL */
-    uint64_t work;       /* instructions run, and memory asked for, since the last restore */
-    uint64_t bytes_counted;
-    uint64_t steps; /* since the cost was last taken */
-    time_t started; /* of the current statement */
+    bool has_session;    /* temporary objects or pragmas, which another connection would not see */
+
+    bool exhausted;
+    int depth;             /* of statements that are running */
+    uint64_t allowance;    /* the work that it may still do */
+    uint64_t work_started; /* the total when the current statement began */
+    uint64_t steps;        /* since the cost was last taken */
 
     Description *description; /* where accesses are recorded, or NULL */
     Arena *description_arena;
@@ -59,7 +60,13 @@ void fingerprints_install(Db *db);
 
 /* sandbox.c */
 void sandbox_install(Db *db);
-void sandbox_begin_statement(Db *db);
+
+/* work.c */
+void work_install(Db *db);
+void work_renew(Db *db);
+/* Around each compilation and each run. Returns false where the connection may do no more. */
+bool work_begin(Db *db);
+void work_end(Db *db);
 
 /* functions.c */
 bool functions_install(Db *db, Error *error);

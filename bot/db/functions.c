@@ -26,7 +26,7 @@ static void fixed_randomblob(sqlite3_context *context, int count, sqlite3_value 
     }
     for (size_t i = 0; i < size; i++)
         bytes[i] = (unsigned char)random_next(&db->random);
-    db->work += size;
+    work_add(size);
     db->sqlite->result_blob(context, bytes, (int)size, free);
 }
 

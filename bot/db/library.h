@@ -35,8 +35,8 @@ enum { MEMORY_LIMIT = 512 * 1024 * 1024 };
 
 extern const sqlite3_mem_methods LIMITED_MEMORY;
 
-/* Bytes that SQLite has asked for so far, in all libraries. It only grows. */
-uint64_t sqlite_bytes_requested(void);
+/* Adds to db_total_work (work.c). */
+void work_add(uint64_t work);
 
 /* The file system in memory (files.c) */
 

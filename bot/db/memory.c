@@ -7,6 +7,9 @@
 
 enum { GRAIN = 16, LARGEST_POOLED = 2048, POOL_LIMIT = 32 * 1024 * 1024 };
 
+/* What SQLite does between instructions, parsing above all, shows in what it allocates. */
+enum { WORK_PER_BLOCK = 6, BYTES_PER_WORK = 128 };
+
 typedef struct Header {
     uint32_t size;
     bool pooled;
@@ -19,11 +22,7 @@ typedef struct Spare {
 
 static Arena *pool;
 static Spare *spares[LARGEST_POOLED / GRAIN + 1];
-static uint64_t bytes_pooled, bytes_in_use, bytes_requested;
-
-uint64_t sqlite_bytes_requested(void) {
-    return bytes_requested;
-}
+static uint64_t bytes_pooled, bytes_in_use;
 
 static int round_up(int size) {
     return (size + GRAIN - 1) / GRAIN * GRAIN;
@@ -48,7 +47,7 @@ static void *allocate(int wanted) {
         bytes_pooled += pooled ? size : 0;
     }
     bytes_in_use += size;
-    bytes_requested += size;
+    work_add(WORK_PER_BLOCK + size / BYTES_PER_WORK);
     return header + 1;
 }
 

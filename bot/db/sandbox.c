@@ -1,17 +1,9 @@
-/* What untrusted SQL may do, and how much of it. */
+/* What untrusted SQL may do. */
 #include "connection.h"
 
 #include <limits.h>
 
-enum {
-    WORK_LIMIT = 100 * 1000 * 1000,
-    INSTRUCTIONS_PER_CALL = 200,
-    BYTES_PER_INSTRUCTION = 256,
-    SECONDS_LIMIT = 60, /* for the few instructions that are slow on their own */
-    STATEMENT_LIMIT = 32 * 1024 * 1024,
-    PATTERN_LIMIT = 1000,
-    INSTRUCTIONS_PER_DISK_BYTE = 30, /* for each statement on a real database */
-};
+enum { STATEMENT_LIMIT = VALUE_LIMIT, PATTERN_LIMIT = 1000 };
 
 static bool is_one_of(const char *name, const char *const *names) {
     for (; *names; names++)
@@ -25,12 +17,18 @@ static int refuse(Db *db, const char *refusal) {
     return SQLITE_DENY;
 }
 
-static int authorize_pragma(Db *db, const char *name) {
+static int authorize_pragma(Db *db, const char *name, const char *value) {
     static const char *const REFUSED[] = {"temp_store_directory", "data_store_directory", NULL};
     /* These tune the storage that the sandbox replaces, and change no data. */
     static const char *const IGNORED[] = {
         "journal_mode",    "locking_mode",    "mmap_size", "temp_store",
         "hard_heap_limit", "soft_heap_limit", "threads",   NULL};
+    /* These read, or set what no later reader of the connection would notice. */
+    static const char *const TRACELESS[] = {
+        "foreign_keys",       "defer_foreign_keys", "foreign_key_check", "foreign_key_list",
+        "table_info",         "table_xinfo",        "index_list",        "index_info",
+        "legacy_alter_table", "user_version",       "writable_schema",   NULL};
+    db->has_session |= value && !is_one_of(name, TRACELESS);
     if (is_one_of(name, REFUSED))
         return refuse(db, "this pragma reaches outside the database");
     return is_one_of(name, IGNORED) ? SQLITE_IGNORE : SQLITE_OK;
@@ -56,7 +54,7 @@ static int authorize(void *context, int action, const char *first, const char *s
                      const char *database, const char *through) {
     static const char *const NATIVE[] = {"load_extension", "fts3_tokenizer", NULL};
     Db *db = context;
-    (void)database;
+    db->has_session |= action == SQLITE_INSERT && string_equal(database, "temp");
     switch (action) {
     case SQLITE_ATTACH:
         /* A plain VACUUM attaches a nameless database while it runs. */
@@ -64,7 +62,7 @@ static int authorize(void *context, int action, const char *first, const char *s
             return SQLITE_OK;
         return refuse(db, db_running() ? "VACUUM INTO writes a file" : "ATTACH opens another file");
     case SQLITE_PRAGMA:
-        return authorize_pragma(db, first);
+        return authorize_pragma(db, first, second);
     case SQLITE_FUNCTION:
         return is_one_of(second, NATIVE) ? refuse(db, "it loads native code") : SQLITE_OK;
     case SQLITE_READ:
@@ -86,31 +84,12 @@ static int authorize(void *context, int action, const char *first, const char *s
     }
 }
 
-static int count_work(void *context) {
-    Db *db = context;
-    const uint64_t requested = sqlite_bytes_requested();
-    db->work += INSTRUCTIONS_PER_CALL + (requested - db->bytes_counted) / BYTES_PER_INSTRUCTION;
-    db->bytes_counted = requested;
-    if (db->disk)
-        return db->work > WORK_LIMIT + db->disk->copy.size * INSTRUCTIONS_PER_DISK_BYTE;
-    return db->work > (db->driver->work_limit ? db->driver->work_limit : WORK_LIMIT) ||
-           time(NULL) - db->started > SECONDS_LIMIT;
-}
-
-void sandbox_begin_statement(Db *db) {
-    db->refusal = NULL;
-    if (db->disk)
-        db->work = 0;
-    db->bytes_counted = sqlite_bytes_requested();
-    db->started = time(NULL);
-}
-
 void sandbox_install(Db *db) {
     const Sqlite *sqlite = db->sqlite;
     sqlite->limit(db->handle, SQLITE_LIMIT_LENGTH, db->disk ? INT_MAX : VALUE_LIMIT);
     sqlite->limit(db->handle, SQLITE_LIMIT_SQL_LENGTH, db->disk ? INT_MAX : STATEMENT_LIMIT);
     sqlite->limit(db->handle, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, PATTERN_LIMIT);
-    sqlite->progress_handler(db->handle, INSTRUCTIONS_PER_CALL, count_work, db);
+    work_install(db);
     sqlite->set_authorizer(db->handle, authorize, db);
 }
 

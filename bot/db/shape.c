@@ -121,7 +121,8 @@ static void read_delete(Arena *arena, Shape *shape, const Token *at) {
 
 static void read_definition(Arena *arena, Shape *shape, const Token *at) {
     shape->verb = token_is(at - 1, "CREATE") ? VERB_CREATE : VERB_DROP;
-    take(&at, "TEMP TEMPORARY UNIQUE VIRTUAL");
+    shape->temporary = take(&at, "TEMP TEMPORARY");
+    take(&at, "UNIQUE VIRTUAL");
     shape->object = token_is(at, "INDEX")     ? OBJECT_INDEX
                     : token_is(at, "VIEW")    ? OBJECT_VIEW
                     : token_is(at, "TRIGGER") ? OBJECT_TRIGGER
@@ -131,6 +132,7 @@ static void read_definition(Arena *arena, Shape *shape, const Token *at) {
         take(&at, "NOT");
         take(&at, "EXISTS");
     }
+    shape->temporary |= token_names(at, "temp") && token_is(at + 1, ".");
     shape->name = take_name(arena, &at);
     if (shape->object == OBJECT_TABLE || shape->object == OBJECT_VIEW) {
         shape->source = rest_of(shape->all, span_find(rest_of(shape->all, at), "AS") + 1);

@@ -78,10 +78,18 @@ Span span_inside(Span span, const Token *open) {
 }
 
 Span span_unwrap(Span span) {
-    while (!span_empty(span) && token_is(span.begin, "(") &&
-           span_skip(span, span.begin) == span.end)
-        span = span_inside(span, span.begin);
-    return span;
+    ptrdiff_t layers = 0;
+    while (span.begin + layers < span.end - layers - 1 && token_is(span.begin + layers, "(") &&
+           token_is(span.end - layers - 1, ")"))
+        layers++;
+    /* Where an inner token closes one of them, that one did not enclose it all. */
+    const Span inner = {span.begin + layers, span.end - layers};
+    ptrdiff_t depth = layers;
+    for (const Token *token = inner.begin; layers && token < inner.end; token++) {
+        depth += token_is(token, "(") - token_is(token, ")");
+        layers = depth < layers ? depth : layers;
+    }
+    return (Span){span.begin + layers, span.end - layers};
 }
 
 bool span_has(Span span, const char *texts) {
@@ -96,4 +104,11 @@ bool span_mentions(Span span, const char *name) {
         if (token_names(token, name))
             return true;
     return false;
+}
+
+bool token_may_name_table(const Token *token) {
+    /* Old schemas and pragmas name tables in single quotes too. */
+    return token_is_name(token) ||
+           (token->kind == TOKEN_STRING &&
+            token_in(token - 1, "TABLE INTO FROM UPDATE EXISTS ON REFERENCES = ("));
 }

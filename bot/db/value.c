@@ -53,6 +53,15 @@ int value_compare(Value left, Value right) {
     return order ? order : ORDER(left.size, right.size);
 }
 
+uint64_t value_hash(uint64_t hash, Value value) {
+    Random mixer = {hash + (uint64_t)value.type};
+    if (value.type == VALUE_INTEGER || value.type == VALUE_REAL)
+        mixer.state = random_next(&mixer) ^ (uint64_t)value.integer;
+    for (size_t i = 0; i < value.size; i++)
+        mixer.state = random_next(&mixer) ^ (unsigned char)value.bytes[i];
+    return random_next(&mixer);
+}
+
 static const char *real_string(Arena *arena, double real) {
     enum { FEWEST_DIGITS = 15, MOST_DIGITS = 17 };
     if (isinf(real))

@@ -2,6 +2,7 @@
 #ifndef SQLWITNESS_JUDGE_COURT_H
 #define SQLWITNESS_JUDGE_COURT_H
 
+#include "row_index.h"
 #include "sqlwitness/judge.h"
 
 /* Routes (route.c): where the rows and columns of each old table should be afterwards. */
@@ -42,6 +43,7 @@ typedef struct {
 typedef struct {
     const Table *child, *parent; /* after the deploy */
     const ForeignKey *key;
+    const Route *route; /* into the child, or NULL */
     size_t probe;
 } KeyWatch;
 
@@ -79,6 +81,7 @@ struct Judge {
 
     /* Gathered over all outcomes. */
     bool migrated;
+    const char *doubt;   /* why some outcome could not be judged, as a sentence; or NULL */
     bool *wrote;         /* for each step */
     bool *counter_reset; /* for each old table */
     StringList types_changed;
@@ -93,6 +96,14 @@ bool judge_sees(const Judge *judge, const char *name);
 /* Whether any statement sets out to copy its rows. */
 bool route_takes_rows(const Route *route);
 bool link_is_exact(const Link *link);
+/* Whether the home has a copy of the old column (any, for NONE), or without `exact`, a conversion.
+ */
+bool home_links(const Home *home, size_t column, bool exact);
+/* Whether the old column only decides which rows the home gets. */
+bool home_only_filters(const Home *home, size_t column);
+/* Whether the home's column `to` is made from the old one, and is no mere copy. */
+bool home_depends_on(const Route *route, const Home *home, size_t to, size_t column);
+bool route_has_destination(const Route *route, size_t column);
 /* Whether the column is a key that only tells rows apart. */
 bool route_is_surrogate(const Route *route, size_t column);
 const char *route_column(Arena *arena, const Route *route, size_t column);
@@ -111,19 +122,32 @@ struct Hearing {
     const Study *study;
     Arena *arena;
     const Outcome *outcome;
-    Track *tracks; /* for each old table; `before` is NULL where it is not tracked */
+    Track *tracks;      /* for each old table; `before` is NULL where it is not tracked */
+    RowIndex **indexes; /* for each probe, once asked for */
     FaultList faults;
     const Exhibit *exhibit; /* while explaining */
 };
 
 void tracks_follow(Hearing *hearing);
 const Rows *hearing_rows(const Hearing *hearing, size_t probe);
+RowIndex *hearing_index(const Hearing *hearing, size_t probe);
 /* Equal, or a number that only changed its type. */
 bool value_kept(Value before, Value after);
 /* Whether the row agrees with the successor's in every column that should be exact. */
 bool row_kept(const Route *route, const Value *before, const Value *after);
-/* Whether the home's row came from `before`: by its key, or else by all that was copied. */
-bool home_carries(const Route *route, const Home *home, const Value *before, const Value *after);
+/* Equal but for what an affinity does. */
+bool value_resembles(Value before, Value after);
+/* Whether the copy replaces this value, which is NULL. */
+bool origin_fills(const Origin *origin, Value before);
+
+/* Whereabouts (whereabouts.c): what stands of an old row outside its own place. */
+
+/* The home's rows that came from `before`: by its key, or else by all that was copied. */
+IndexList home_carriers(const Hearing *hearing, const Route *route, const Home *home,
+                        const Value *before);
+/* Whether a DELETE ... WHERE removed it. */
+bool row_deleted(const Hearing *hearing, const Route *route, const Value *before);
+bool row_moved(const Hearing *hearing, const Route *route, size_t row);
 /* Whether a copy of the cell stands anywhere but in its own place. */
 bool cell_copied(const Hearing *hearing, const Route *route, size_t row, size_t column);
 
@@ -144,7 +168,12 @@ void judge_rows_lost(Hearing *hearing, const Route *route);
 void judge_rows_duplicated(Hearing *hearing, const Route *route);
 void judge_values_changed(Hearing *hearing, const Route *route);
 void judge_data_dropped(Hearing *hearing, const Route *route);
+void explain_dropped(Hearing *hearing, const Fault *fault, Finding *finding);
+/* Says whether every table was read. */
+bool judge_unread(Hearing *hearing);
+void unread_sum_up(const Judge *judge, Arena *arena, Opinion *opinion);
 void echoes_gather(const Hearing *hearing, const Route *route, EchoList *echoes);
+const char *key_subject(Arena *arena, const Table *child, const ForeignKey *key);
 void references_plan(Judge *judge);
 void judge_references(Hearing *hearing);
 void judge_reference_targets(Hearing *hearing, Opinion *opinion);
@@ -158,7 +187,8 @@ void differences_plan(Judge *judge);
 void judge_differences(Hearing *hearing);
 void judge_schema_differences(Hearing *hearing, Opinion *opinion);
 void promises_plan(Judge *judge);
-void judge_promises(Hearing *hearing);
+/* With a `name`, that promise alone. */
+void judge_promises(Hearing *hearing, const char *name);
 void promises_sum_up(const Judge *judge, Arena *arena, Opinion *opinion);
 void notice_add(const Study *study, Arena *arena, Opinion *opinion, Notice notice, size_t step);
 void notices_plan(Judge *judge);
@@ -194,6 +224,9 @@ const char *why_enforced(const Hearing *hearing, size_t step);
 const char *row_condition(Arena *arena, const Route *route, const Value *row, size_t except);
 /* A probe that looks for a cell (any, for NONE) where it was copied to, or else where it was. */
 const char *cell_probe(Arena *arena, const Route *route, const Value *row, size_t column);
+
+/* A probe that computes every cell of a table or view, and gives no row. */
+const char *read_all_sql(Arena *arena, const char *name);
 
 /* witness.c */
 void witness_show(const Hearing *hearing, const Fault *fault, Witness *witness);

@@ -10,37 +10,6 @@ typedef struct {
     uint64_t signature;
 } Imprint;
 
-static uint64_t hash_value(uint64_t hash, Value value) {
-    Random mixer = {hash + (uint64_t)value.type};
-    if (value.type == VALUE_INTEGER || value.type == VALUE_REAL)
-        mixer.state = random_next(&mixer) ^ (uint64_t)value.integer;
-    for (size_t i = 0; i < value.size; i++)
-        mixer.state = random_next(&mixer) ^ (unsigned char)value.bytes[i];
-    return random_next(&mixer);
-}
-
-static bool is_linked(const Home *home, size_t column, bool exact) {
-    EACH (const Link, link, &home->links)
-        if ((column == NONE || link->origin->column == column) && link_is_exact(link) == exact)
-            return true;
-    return false;
-}
-
-static bool only_filters(const Home *home, size_t column) {
-    return indexes_contain(&home->filters, column) && !is_linked(home, column, true) &&
-           !is_linked(home, column, false);
-}
-
-/* A column that a join looks up decides the values that come from the other tables. */
-static bool depends_on(const Route *route, const Home *home, size_t to, size_t column) {
-    EACH (const Origin, origin, &home->live->columns.items[to].origins)
-        if (origin->table == route->index ? origin->column == column && origin->kind > FLOW_FILLED
-                                          : only_filters(home, column))
-            return true;
-    return only_filters(home, column) && !home->live->columns.items[to].origins.count &&
-           to != home->table->rowid_column && !home->table->columns.items[to].default_sql;
-}
-
 /* Whether the home's rows can be told by what they carry of the old one. An UPDATE puts values
  * into rows that have a life of their own, so there it takes the key. */
 static bool is_traceable(const Route *route, const Home *home) {
@@ -52,39 +21,64 @@ static bool is_traceable(const Route *route, const Home *home) {
     return false;
 }
 
-static void add_imprint(const Hearing *hearing, const Route *route, const Home *home, size_t row,
-                        size_t column, Imprint *imprint) {
-    const Track *track = &hearing->tracks[route->index];
-    const Rows *rows = hearing_rows(hearing, home->probe);
-    const bool filters = only_filters(home, column);
-    uint64_t sum = 0;
-    imprint->read = true;
-    imprint->unknown |= home != route->successor && !is_traceable(route, home);
-    imprint->visible |= filters;
-    EACH (const Link, link, &home->links)
-        imprint->visible |= link->origin->column == column && link->origin->names_null;
-    for (size_t i = 0; i < rows->count; i++) {
-        if (home == route->successor
-                ? i != track->match[row]
-                : !home_carries(route, home, rows_at(track->before, row), rows_at(rows, i)))
+/* A home that converts the column, or that the column decides the rows of. */
+typedef struct {
+    const Home *home;
+    IndexList results; /* its columns that depend on it */
+    Imprint blank;     /* what holds for every row */
+} Reader;
+
+typedef LIST(Reader) ReaderList;
+
+static ReaderList readers_of(Arena *arena, const Route *route, size_t column) {
+    ReaderList readers = {0};
+    EACH (const Home, home, &route->homes) {
+        const bool filters = home_only_filters(home, column);
+        if (!filters && !home_links(home, column, false))
             continue;
-        uint64_t hash = 1;
+        Reader reader = {
+            home, .blank = {.unknown = home != route->successor && !is_traceable(route, home),
+                            .visible = filters}};
+        EACH (const Link, link, &home->links)
+            reader.blank.visible |= link->origin->column == column && link->origin->names_null;
         for (size_t to = 0; to < home->live->columns.count; to++)
-            if (depends_on(route, home, to, column)) {
-                hash = hash_value(hash, rows_at(rows, i)[to]);
-                imprint->visible |= rows_at(rows, i)[to].type != VALUE_NULL;
-            }
+            if (home_depends_on(route, home, to, column))
+                PUSH(arena, &reader.results, to);
+        PUSH(arena, &readers, reader);
+    }
+    return readers;
+}
+
+static void add_imprint(const Hearing *hearing, const Route *route, const Reader *reader,
+                        size_t row, Imprint *imprint) {
+    const Track *track = &hearing->tracks[route->index];
+    const Home *home = reader->home;
+    const IndexList carriers =
+        home == route->successor ? (IndexList){&track->match[row], track->match[row] != NONE, 0}
+                                 : home_carriers(hearing, route, home, rows_at(track->before, row));
+    uint64_t sum = 0;
+    EACH (const size_t, carrier, &carriers) {
+        const Value *after = rows_at(hearing_rows(hearing, home->probe), *carrier);
+        uint64_t hash = 1;
+        EACH (const size_t, to, &reader->results) {
+            hash = value_hash(hash, after[*to]);
+            imprint->visible |= after[*to].type != VALUE_NULL;
+        }
         sum += hash;
     }
     imprint->signature =
-        hash_value(imprint->signature, value_integer((int64_t)(sum >> 1U) + (sum > 0)));
+        value_hash(imprint->signature, value_integer((int64_t)(sum >> 1U) + (sum > 0)));
 }
 
-static Imprint imprint_of(const Hearing *hearing, const Route *route, size_t row, size_t column) {
-    Imprint imprint = {0};
-    EACH (const Home, home, &route->homes)
-        if (is_linked(home, column, false) || only_filters(home, column))
-            add_imprint(hearing, route, home, row, column, &imprint);
+static Imprint imprint_of(const Hearing *hearing, const Route *route, const ReaderList *readers,
+                          size_t row) {
+    Imprint imprint = {.read = readers->count > 0};
+    EACH (const Reader, reader, readers) {
+        imprint.unknown |= reader->blank.unknown;
+        imprint.visible |= reader->blank.visible;
+    }
+    for (size_t i = 0; !imprint.unknown && i < readers->count; i++)
+        add_imprint(hearing, route, &readers->items[i], row, &imprint);
     return imprint;
 }
 
@@ -94,7 +88,8 @@ static bool comparable(const Route *route, const Value *one, const Value *other,
         EACH (const Link, link, &home->links) {
             const size_t partner = link->origin->column;
             if (partner == column || link_is_exact(link) ||
-                !depends_on(route, home, link->to, column) || route_is_surrogate(route, partner))
+                !home_depends_on(route, home, link->to, column) ||
+                route_is_surrogate(route, partner))
                 continue;
             if (!value_identical(one[partner], other[partner]))
                 return false;
@@ -107,14 +102,6 @@ static bool tells_apart(const Column *column, Value one, Value other) {
     if (!column_is_flag(column) || one.type != VALUE_INTEGER || other.type != VALUE_INTEGER)
         return value_compare(one, other) != 0;
     return (one.integer == 0 && other.integer == 1) || (one.integer == 1 && other.integer == 0);
-}
-
-static bool has_destination(const Route *route, size_t column) {
-    EACH (const Home, home, &route->homes)
-        if (is_linked(home, column, true) || is_linked(home, column, false) ||
-            indexes_contain(&home->filters, column))
-            return true;
-    return false;
 }
 
 /* A move may leave these behind: they say no more than NULL does. */
@@ -173,104 +160,12 @@ static bool kept_by_parent(const Hearing *hearing, const Route *route, size_t ro
     return false;
 }
 
-static size_t dropping_step(const Study *study, const Route *route, size_t column) {
-    if (column == NONE)
-        return blame_drop(study, route->index);
-    for (size_t step = 0; step < study->statements.count; step++) {
-        const Statement *statement = &study->statements.items[step];
-        if (statement->shape.verb == VERB_DROP_COLUMN && statement->target &&
-            indexes_contain(&statement->target->sources, route->index) &&
-            name_equal(statement->shape.column, route->table->columns.items[column].name))
-            return step;
-    }
-    return route->successor && route->successor->live->fed_at != NONE
-               ? route->successor->live->fed_at
-               : blame_drop(study, route->index);
-}
-
-/* A name in double quotes that the copy selects, and the old table lacks. */
-static const char *stray_quoted_name(const Hearing *hearing, const Route *route, size_t step) {
-    if (step >= hearing->study->statements.count)
-        return NULL;
-    const Statement *statement = &hearing->study->statements.items[step];
-    Span with = statement->shape.with;
-    const SelectionList selections =
-        statement->shape.verb == VERB_INSERT
-            ? shape_selections(hearing->arena, statement->shape.source, &with)
-            : (SelectionList){0};
-    EACH (const Selection, selection, &selections)
-        EACH (const Span, result, &selection->results) {
-            const char *name = token_value(hearing->arena, result->begin);
-            if (result->begin + 1 == result->end && *result->begin->start == '"' &&
-                names_find(&statement->shape.columns, name) != NONE &&
-                table_column(route->table, name) == NONE)
-                return name;
-        }
-    return NULL;
-}
-
-static const char *merged_probe(const Hearing *hearing, const Route *route, const Fault *fault) {
-    Arena *arena = hearing->arena;
-    const Rows *before = hearing->tracks[route->index].before;
-    StringList results = {0};
-    for (size_t to = 0; route->successor && to < route->successor->live->columns.count; to++)
-        if (depends_on(route, route->successor, to, fault->column))
-            PUSH(arena, &results, sql_name(arena, route->successor->live->columns.items[to].name));
-    if (!results.count)
-        return cell_probe(arena, route, rows_at(before, fault->row), fault->column);
-    return string_format(
-        arena,
-        "SELECT 1 WHERE (SELECT count(*) FROM (SELECT DISTINCT %s FROM %s WHERE %s OR %s)) < 2",
-        strings_join(arena, &results, ", "), sql_name(arena, route->successor->live->name),
-        row_condition(arena, route, rows_at(before, fault->row), fault->column),
-        row_condition(arena, route, rows_at(before, fault->other_row), fault->column));
-}
-
-static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
-    Arena *arena = hearing->arena;
-    const Route *route = &hearing->judge->routes[fault->table];
-    const Rows *before = hearing->tracks[fault->table].before;
-    const Value *row = rows_at(before, fault->row);
-    const size_t step = dropping_step(hearing->study, route, fault->column);
-    const char *subject = as_code(arena, fault->subject);
-    const char *stray = stray_quoted_name(hearing, route, step);
-    const char *how = NULL;
-    finding_place(hearing->study, finding, step);
-    finding->headline = string_format(arena, "drops the data in %s", subject);
-    finding->hint = "Copy the data to where it should live before dropping it.";
-    finding->probe = cell_probe(arena, route, row, fault->column);
-    if (fault->other_row != NONE) {
-        how = string_format(arena, "%s %s, and afterwards nothing tells %s from %s",
-                            route->places[fault->column].to == NONE ? "drops" : "converts", subject,
-                            value_code(arena, row[fault->column]),
-                            value_code(arena, rows_at(before, fault->other_row)[fault->column]));
-        finding->hint = "Convert so that different values stay different, or keep the column.";
-        finding->probe = merged_probe(hearing, route, fault);
-    } else if (fault->column != NONE && has_destination(route, fault->column)) {
-        how = string_format(arena, "drops %s, and the value %s was not carried over", subject,
-                            value_code(arena, row[fault->column]));
-        finding->hint = "Carry every value over before dropping the column.";
-    } else if (stray) {
-        how = string_format(arena,
-                            "selects %s, which the old table lacks, so SQLite takes it for a "
-                            "string and stores that in every row",
-                            as_code(arena, string_format(arena, "\"%s\"", stray)));
-        finding->hint = "Select the column by its old name.";
-    } else {
-        const bool copies =
-            step != NONE && hearing->study->statements.items[step].shape.verb == VERB_INSERT;
-        how = copies ? "rebuilds the table without this data, and no statement keeps it"
-                     : "drops this data, and no statement keeps it";
-        finding->stated = true;
-    }
-    finding->cause = string_format(arena, "%s %s.", cite(hearing, step), how);
-}
-
 static void raise_dropped(Hearing *hearing, const Route *route, size_t row, size_t other_row,
                           size_t column) {
-    Fault fault = fault_new(
-        KIND_DATA_DROPPED,
-        column == NONE ? route->table->name : route_column(hearing->arena, route, column), explain);
+    Fault fault =
+        fault_new(KIND_DATA_DROPPED,
+                  column == NONE ? route->table->name : route_column(hearing->arena, route, column),
+                  explain_dropped);
     fault.table = route->index;
     fault.row = row;
     fault.other_row = other_row;
@@ -282,24 +177,54 @@ static bool is_judged(const Route *route, const Track *track, size_t row, size_t
     const Fate fate = track->fates[row];
     bool copied = false;
     EACH (const Home, home, &route->homes)
-        copied |= is_linked(home, column, true);
+        copied |= home_links(home, column, true);
     /* What only told a lost row where to go is no loss of its own. */
-    if (fate == FATE_GONE && !copied && has_destination(route, column))
+    if (fate == FATE_GONE && !copied && route_has_destination(route, column))
         return false;
     return rows_at(track->before, row)[column].type != VALUE_NULL && fate != FATE_DELETED &&
            (fate != FATE_GONE || !route_takes_rows(route));
 }
 
+/* Two rows that differ in the column alone, and leave the same imprint. */
+static void judge_merges(Hearing *hearing, const Route *route, size_t column,
+                         const Imprint *imprints, const IndexList *uncopied) {
+    const Rows *before = hearing->tracks[route->index].before;
+    Rows signatures = {.count = before->count, .width = 1};
+    for (size_t row = 0; row < before->count; row++)
+        PUSH(hearing->arena, &signatures.cells, value_integer((int64_t)imprints[row].signature));
+    RowIndex *index = row_index_new(hearing->arena, &signatures);
+    bool *examined = NEW_ARRAY(hearing->arena, bool, before->count);
+    EACH (const size_t, row, uncopied) {
+        const Value *one = rows_at(before, *row);
+        IndexList others = row_index_all(index);
+        row_index_narrow(index, 0, signatures.cells.items[*row], &others);
+        EACH (const size_t, other, &others) {
+            const Value *two = rows_at(before, *other);
+            if (!imprints[*other].read || imprints[*other].signature != imprints[*row].signature ||
+                !comparable(route, one, two, column))
+                continue;
+            if (tells_apart(&route->table->columns.items[column], one[column], two[column])) {
+                raise_dropped(hearing, route, *row, *other, column);
+                return;
+            }
+            if (examined[*other] && value_identical(one[column], two[column]))
+                break;
+        }
+        examined[*row] = true;
+    }
+}
+
 static void judge_column(Hearing *hearing, const Route *route, size_t column) {
     const Track *track = &hearing->tracks[route->index];
     const size_t count = track->before->count;
-    const bool moves = has_destination(route, column);
+    const bool moves = route_has_destination(route, column);
     Imprint *imprints = NEW_ARRAY(hearing->arena, Imprint, count);
+    const ReaderList readers = readers_of(hearing->arena, route, column);
     IndexList uncopied = {0};
     for (size_t row = 0; row < count; row++) {
         if (!is_judged(route, track, row, column))
             continue;
-        imprints[row] = imprint_of(hearing, route, row, column);
+        imprints[row] = imprint_of(hearing, route, &readers, row);
         if (imprints[row].unknown || cell_copied(hearing, route, row, column) ||
             (moves && !imprints[row].visible &&
              is_blank(hearing->arena, &route->table->columns.items[column],
@@ -317,17 +242,8 @@ static void judge_column(Hearing *hearing, const Route *route, size_t column) {
         }
         PUSH(hearing->arena, &uncopied, row);
     }
-    EACH (const size_t, row, &uncopied)
-        for (size_t other = 0; other < count; other++) {
-            const Value *one = rows_at(track->before, *row);
-            const Value *two = rows_at(track->before, other);
-            if (imprints[other].read && imprints[other].signature == imprints[*row].signature &&
-                tells_apart(&route->table->columns.items[column], one[column], two[column]) &&
-                comparable(route, one, two, column)) {
-                raise_dropped(hearing, route, *row, other, column);
-                return;
-            }
-        }
+    if (uncopied.count)
+        judge_merges(hearing, route, column, imprints, &uncopied);
 }
 
 static bool row_passed_on(const Hearing *hearing, const Route *route, const Value *row) {
@@ -351,7 +267,7 @@ void judge_data_dropped(Hearing *hearing, const Route *route) {
     const Table *table = route->table;
     bool moves = route->successor != NULL;
     for (size_t c = 0; c < table->columns.count; c++)
-        moves |= has_destination(route, c) && !route_is_surrogate(route, c);
+        moves |= route_has_destination(route, c) && !route_is_surrogate(route, c);
     for (size_t row = 0; !moves && row < track->before->count; row++)
         if (track->fates[row] != FATE_DELETED &&
             !row_passed_on(hearing, route, rows_at(track->before, row))) {

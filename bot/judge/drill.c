@@ -154,9 +154,11 @@ static void advise(const Hearing *hearing, Drill *drill) {
                                 .mild = breach.mild};
 }
 
-void judge_drills(Hearing *hearing) {
+void judge_drills(Hearing *hearing, const char *name) {
     for (size_t i = 0; i < hearing->judge->drills->list.count; i++) {
         Drill *drill = &hearing->judge->drills->list.items[i];
+        if (name && (drill->advisory || !string_equal(name, drill->rule->name)))
+            continue;
         if (drill->advisory) {
             advise(hearing, drill);
         } else if (run_drill(hearing, drill).cause) {

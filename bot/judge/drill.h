@@ -57,7 +57,7 @@ struct Drills {
 
 /* drill.c */
 void drills_plan(Judge *judge);
-void judge_drills(Hearing *hearing);
+void judge_drills(Hearing *hearing, const char *name);
 void drills_sum_up(const Judge *judge, Arena *arena, Opinion *opinion);
 bool drill_is_unaffected(Arena *arena, const Study *study, const Rule *rule);
 Image drill_image(const Hearing *hearing, FormSide side);

@@ -71,6 +71,12 @@ const Rows *hearing_rows(const Hearing *hearing, size_t probe) {
     return &hearing->outcome->answers[probe].rows;
 }
 
+RowIndex *hearing_index(const Hearing *hearing, size_t probe) {
+    if (!hearing->indexes[probe])
+        hearing->indexes[probe] = row_index_new(hearing->arena, hearing_rows(hearing, probe));
+    return hearing->indexes[probe];
+}
+
 bool fault_same(const Fault *left, const Fault *right) {
     return left->kind == right->kind && string_equal(left->subject, right->subject) &&
            string_equal(left->variant, right->variant);
@@ -98,41 +104,78 @@ void fault_raise(Hearing *hearing, Fault fault) {
 
 static Hearing hear(Judge *judge, Arena *arena, const Outcome *outcome) {
     const Study *study = judge->study;
-    Hearing hearing = {judge, study, arena, outcome,
-                       .tracks = NEW_ARRAY(arena, Track, study->before.tables.count)};
+    Hearing hearing = {judge,
+                       study,
+                       arena,
+                       outcome,
+                       .tracks = NEW_ARRAY(arena, Track, study->before.tables.count),
+                       .indexes = NEW_ARRAY(arena, RowIndex *, judge->probes.count)};
     if (outcome->kind == OUTCOME_MIGRATED && !study->failed && !judge->brief.other)
         tracks_follow(&hearing);
     return hearing;
 }
 
-FaultList judge_outcome(Judge *judge, Arena *arena, const Outcome *outcome) {
+static bool concerns(const Fault *sought, FindingKind kind) {
+    return !sought || sought->kind == kind;
+}
+
+static void judge_route(Hearing *hearing, const Route *route, const Fault *sought) {
+    if (concerns(sought, KIND_ROWS_LOST))
+        judge_rows_lost(hearing, route);
+    if (concerns(sought, KIND_ROWS_DUPLICATED))
+        judge_rows_duplicated(hearing, route);
+    if (concerns(sought, KIND_VALUES_CHANGED))
+        judge_values_changed(hearing, route);
+    if (concerns(sought, KIND_DATA_DROPPED))
+        judge_data_dropped(hearing, route);
+    if (!sought)
+        echoes_gather(hearing, route, &hearing->judge->echoes);
+}
+
+/* With `sought`, only the judges that could raise that fault sit. */
+static FaultList judge_for(Judge *judge, Arena *arena, const Outcome *outcome,
+                           const Fault *sought) {
     Hearing hearing = hear(judge, arena, outcome);
-    judge->echoes = (EchoList){0};
     if (judge->brief.other) {
         judge_differences(&hearing);
         return hearing.faults;
     }
     if (outcome->kind == OUTCOME_ABORTED && judge->brief.built_in)
         judge_migration_fails(&hearing);
-    if (outcome->kind != OUTCOME_MIGRATED || judge->study->failed)
+    /* The trial of an abort may stop short of the deploy's end. */
+    if (outcome->kind != OUTCOME_MIGRATED || judge->study->failed ||
+        (sought && sought->kind == KIND_MIGRATION_FAILS))
         return hearing.faults;
+
     judge->migrated = true;
-    judge_promises(&hearing);
-    if (!judge->brief.built_in)
+    if (concerns(sought, KIND_PROMISE_BROKEN))
+        judge_promises(&hearing, sought ? sought->subject : NULL);
+    if (!judge_unread(&hearing) || !judge->brief.built_in)
         return hearing.faults;
-    for (size_t t = 0; t < judge->study->before.tables.count; t++) {
-        if (!hearing.tracks[t].before)
-            continue;
-        judge_rows_lost(&hearing, &judge->routes[t]);
-        judge_rows_duplicated(&hearing, &judge->routes[t]);
-        judge_values_changed(&hearing, &judge->routes[t]);
-        judge_data_dropped(&hearing, &judge->routes[t]);
-        echoes_gather(&hearing, &judge->routes[t], &judge->echoes);
-    }
-    judge_references(&hearing);
-    judge_unusable(&hearing);
-    notices_observe(&hearing);
+    for (size_t t = 0; t < judge->study->before.tables.count; t++)
+        if (hearing.tracks[t].before && hearing.tracks[t].before->count &&
+            (!sought || sought->table == t))
+            judge_route(&hearing, &judge->routes[t], sought);
+    if (concerns(sought, KIND_REFERENCES_BROKEN))
+        judge_references(&hearing);
+    if (concerns(sought, KIND_UNUSABLE))
+        judge_unusable(&hearing);
+    if (!sought)
+        notices_observe(&hearing);
     return hearing.faults;
+}
+
+FaultList judge_outcome(Judge *judge, Arena *arena, const Outcome *outcome) {
+    judge->echoes = (EchoList){0};
+    return judge_for(judge, arena, outcome, NULL);
+}
+
+const Fault *judge_finds(Judge *judge, Arena *arena, const Outcome *outcome, const Fault *sought) {
+    const FaultList faults = judge_for(judge, arena, outcome, sought);
+    EACH (const Fault, fault, &faults)
+        if (fault_same(fault, sought))
+            return fault;
+    return NULL;
 }
 
 EchoList judge_echoes(const Judge *judge) {
@@ -164,6 +207,8 @@ void judge_sum_up(const Judge *judge, Arena *arena, Opinion *opinion) {
     if (!judge->migrated)
         return;
     promises_sum_up(judge, arena, opinion);
+    if (!judge->brief.orphans)
+        unread_sum_up(judge, arena, opinion);
     if (judge->brief.built_in && !judge->brief.orphans)
         notices_sum_up(judge, arena, opinion);
 }

@@ -175,11 +175,11 @@ static bool is_exercised(const Hearing *hearing, const RuleWatch *watch) {
     return after->answered && has_rows;
 }
 
-void judge_promises(Hearing *hearing) {
-    judge_drills(hearing);
+void judge_promises(Hearing *hearing, const char *name) {
+    judge_drills(hearing, name);
     for (size_t i = 0; i < hearing->judge->rules.count; i++) {
         RuleWatch *watch = &hearing->judge->rules.items[i];
-        if (watch->after == NONE)
+        if (watch->after == NONE || (name && !string_equal(name, watch->rule->name)))
             continue;
         watch->exercised |= is_exercised(hearing, watch);
         if (!violation(hearing, watch))

@@ -6,7 +6,7 @@ static bool is_affected(const Study *study, const char *name) {
     return !live || live->base_table == NONE || study->reach[live->base_table] >= REACH_ALTERED;
 }
 
-static const char *key_subject(Arena *arena, const Table *child, const ForeignKey *key) {
+const char *key_subject(Arena *arena, const Table *child, const ForeignKey *key) {
     return key->columns.count == 1 ? string_format(arena, "%s.%s", child->name,
                                                    child->columns.items[key->columns.items[0]].name)
                                    : child->name;
@@ -55,7 +55,7 @@ void references_plan(Judge *judge) {
                 db_query(study->before_db, judge->arena, sql, &already);
             if (!already.count)
                 PUSH(judge->arena, &judge->keys,
-                     (KeyWatch){child, parent, key,
+                     (KeyWatch){child, parent, key, route,
                                 probe_add(judge, PROBE_READ, MOMENT_AFTER, sql)});
         }
 }
@@ -82,15 +82,18 @@ static void explain_dangling(Hearing *hearing, const Fault *fault, Finding *find
 }
 
 /* The first row whose `columns` hold the values that `row` has in `from`. */
-static size_t find_row(const Rows *rows, const size_t *columns, const Value *row,
-                       const size_t *from, size_t width) {
-    for (size_t i = 0; i < rows->count; i++) {
+static size_t find_row(const Hearing *hearing, size_t probe, const size_t *columns,
+                       const Value *row, const size_t *from, size_t width) {
+    const Rows *rows = hearing_rows(hearing, probe);
+    IndexList candidates = row_index_all(hearing_index(hearing, probe));
+    row_index_narrow(hearing_index(hearing, probe), columns[0], row[from[0]], &candidates);
+    EACH (const size_t, i, &candidates) {
         size_t same = 0;
         while (same < width && row[from[same]].type != VALUE_NULL &&
-               value_kept(row[from[same]], rows_at(rows, i)[columns[same]]))
+               value_kept(row[from[same]], rows_at(rows, *i)[columns[same]]))
             same++;
         if (same == width)
-            return i;
+            return *i;
     }
     return NONE;
 }
@@ -149,8 +152,8 @@ static void explain_misled(Hearing *hearing, const Fault *fault, Finding *findin
 static void judge_misled(Hearing *hearing, size_t index) {
     Arena *arena = hearing->arena;
     const KeyWatch *watch = &hearing->judge->keys.items[index];
-    const Route *child = route_into(hearing->judge, watch->child->name);
-    if (!child || child->probe == NONE)
+    const Route *child = watch->route;
+    if (!child || child->probe == NONE || !hearing->tracks[child->index].before->count)
         return;
     const IndexList targets = key_targets(arena, watch->key, watch->parent);
     const IndexList from = old_columns(arena, child, &watch->key->columns);
@@ -169,12 +172,12 @@ static void judge_misled(Hearing *hearing, size_t index) {
     for (size_t row = 0; unstated && !keys_stay && row < children->before->count; row++) {
         const Value *before = rows_at(children->before, row);
         const size_t was =
-            find_row(parents->before, old_targets.items, before, from.items, from.count);
+            find_row(hearing, parent->probe, old_targets.items, before, from.items, from.count);
         if (children->match[row] == NONE || was == NONE || parents->match[was] == NONE)
             continue;
-        const size_t is =
-            find_row(parents->after, targets.items, rows_at(children->after, children->match[row]),
-                     watch->key->columns.items, from.count);
+        const size_t is = find_row(hearing, parent->successor->probe, targets.items,
+                                   rows_at(children->after, children->match[row]),
+                                   watch->key->columns.items, from.count);
         if (is == NONE || is == parents->match[was] ||
             row_kept(parent, rows_at(parents->before, was), rows_at(parents->after, is)))
             continue;

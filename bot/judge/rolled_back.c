@@ -43,8 +43,7 @@ static Breach take_back(const Hearing *hearing, Db *original, Db *db) {
     StepFailure failure;
     Contrast contrast = {NULL, "SELECT 1 WHERE 0"};
     if (steps_run(db, arena, &arm->down, &failure)) {
-        if (db_in_transaction(db))
-            db_run(db, "ROLLBACK");
+        db_roll_back(db);
         contrast = compare(hearing, original, db);
         if (!contrast.words)
             return (Breach){0};

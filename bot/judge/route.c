@@ -258,3 +258,33 @@ void routes_plan(Judge *judge) {
             more |= judge->routes[t].probe != NONE && excuse_cascades(judge, &judge->routes[t]);
     }
 }
+
+bool home_links(const Home *home, size_t column, bool exact) {
+    EACH (const Link, link, &home->links)
+        if ((column == NONE || link->origin->column == column) && link_is_exact(link) == exact)
+            return true;
+    return false;
+}
+
+bool home_only_filters(const Home *home, size_t column) {
+    return indexes_contain(&home->filters, column) && !home_links(home, column, true) &&
+           !home_links(home, column, false);
+}
+
+/* A column that a join looks up decides the values that come from the other tables. */
+bool home_depends_on(const Route *route, const Home *home, size_t to, size_t column) {
+    EACH (const Origin, origin, &home->live->columns.items[to].origins)
+        if (origin->table == route->index ? origin->column == column && origin->kind > FLOW_FILLED
+                                          : home_only_filters(home, column))
+            return true;
+    return home_only_filters(home, column) && !home->live->columns.items[to].origins.count &&
+           to != home->table->rowid_column && !home->table->columns.items[to].default_sql;
+}
+
+bool route_has_destination(const Route *route, size_t column) {
+    EACH (const Home, home, &route->homes)
+        if (home_links(home, column, true) || home_links(home, column, false) ||
+            indexes_contain(&home->filters, column))
+            return true;
+    return false;
+}

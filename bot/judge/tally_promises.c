@@ -96,7 +96,7 @@ static void run_drills(Census *census) {
 
 /* The references that dangled before the deploy, in the column whose place this key takes. */
 static uint64_t dangled_before(Census *census, const KeyWatch *watch) {
-    const Route *route = route_into(census->judge, watch->child->name);
+    const Route *route = watch->route;
     for (size_t i = 0; route && i < route->table->foreign_keys.count; i++) {
         const ForeignKey *key = &route->table->foreign_keys.items[i];
         const Table *parent = schema_table(&census->study->before, key->parent);
@@ -174,11 +174,7 @@ static void count_rule(Census *census, const RuleWatch *watch, size_t index) {
 
 static void count_dangling(Census *census, const KeyWatch *watch, uint64_t before) {
     Arena *arena = census->arena;
-    const IndexList *columns = &watch->key->columns;
-    const char *subject = columns->count == 1
-                              ? string_format(arena, "%s.%s", watch->child->name,
-                                              watch->child->columns.items[columns->items[0]].name)
-                              : watch->child->name;
+    const char *subject = key_subject(arena, watch->child, watch->key);
     const char *sql = census->judge->probes.items[watch->probe].sql;
     const uint64_t after = census_number(census, "SELECT count(*) FROM (%s)", sql);
     const uint64_t rows = after > before ? after - before : 0;

@@ -25,8 +25,7 @@ bool value_kept(Value before, Value after) {
     return value_compare(before, after) == 0;
 }
 
-/* Equal but for what an affinity does. */
-static bool value_resembles(Value before, Value after) {
+bool value_resembles(Value before, Value after) {
     static const double PRECISION = 1e-14;
     const Value left = before.type == VALUE_TEXT ? value_parse_number(before.bytes) : before;
     const Value right = after.type == VALUE_TEXT ? value_parse_number(after.bytes) : after;
@@ -37,175 +36,18 @@ static bool value_resembles(Value before, Value after) {
     return fabs(one - other) <= fabs(one) * PRECISION;
 }
 
-static bool is_filled(const Origin *origin, Value before) {
+bool origin_fills(const Origin *origin, Value before) {
     return origin->kind == FLOW_FILLED && before.type == VALUE_NULL;
 }
 
 bool row_kept(const Route *route, const Value *before, const Value *after) {
     for (size_t c = 0; c < route->table->columns.count; c++) {
         const Place *place = &route->places[c];
-        if (place->exact && !is_filled(place->origin, before[c]) &&
+        if (place->exact && !origin_fills(place->origin, before[c]) &&
             !value_kept(before[c], after[place->to]))
             return false;
     }
     return true;
-}
-
-/* Whether one of the places that `column` was copied to holds its value, or there is none. */
-static bool carries_column(const Home *home, size_t column, const Value *before,
-                           const Value *after) {
-    bool copied = false;
-    EACH (const Link, link, &home->links) {
-        if (link->origin->column != column || !link_is_exact(link))
-            continue;
-        if (is_filled(link->origin, before[column]) ||
-            value_resembles(before[column], after[link->to]))
-            return true;
-        copied = true;
-    }
-    return !copied;
-}
-
-static bool carries_key(const Route *route, const Home *home, const Value *before,
-                        const Value *after) {
-    EACH (const size_t, column, &route->table->primary_key)
-        if (!carries_column(home, *column, before, after))
-            return false;
-    return true;
-}
-
-bool home_carries(const Route *route, const Home *home, const Value *before, const Value *after) {
-    size_t key_columns = 0;
-    EACH (const size_t, column, &route->table->primary_key) {
-        bool copied = false;
-        EACH (const Link, link, &home->links)
-            copied |= link->origin->column == *column && link_is_exact(link);
-        key_columns += copied;
-    }
-    if (key_columns && key_columns == route->table->primary_key.count)
-        return carries_key(route, home, before, after);
-    EACH (const Link, link, &home->links)
-        if (!carries_column(home, link->origin->column, before, after))
-            return false;
-    return true;
-}
-
-static bool row_holds(const Value *row, size_t width, Value value) {
-    for (size_t i = 0; i < width; i++)
-        if (value_kept(value, row[i]) || (value.type == VALUE_TEXT && row[i].type == VALUE_TEXT &&
-                                          value.size > 2 && strstr(row[i].bytes, value.bytes)))
-            return true;
-    return false;
-}
-
-bool cell_copied(const Hearing *hearing, const Route *route, size_t row, size_t column) {
-    const Value *before = rows_at(hearing->tracks[route->index].before, row);
-    EACH (const Home, home, &route->homes)
-        EACH (const Link, link, &home->links) {
-            if (link->origin->column != column ||
-                (home == route->successor && link->to == route->places[column].to))
-                continue;
-            /* A conversion that leaves the value legible, as in a list or JSON, keeps it. */
-            const Rows *rows = hearing_rows(hearing, home->probe);
-            for (size_t i = 0; i < rows->count; i++) {
-                const Value *after = rows_at(rows, i);
-                if ((link_is_exact(link) ? value_kept(before[column], after[link->to])
-                                         : before[column].type == VALUE_TEXT &&
-                                               row_holds(&after[link->to], 1, before[column])) &&
-                    carries_key(route, home, before, after))
-                    return true;
-            }
-        }
-    return false;
-}
-
-/* Whether a row that a trigger wrote holds all of this one. */
-static bool archived(const Hearing *hearing, const Route *route, const Value *values) {
-    EACH (const Home, home, &route->homes) {
-        const Rows *rows = hearing_rows(hearing, home->probe);
-        const size_t base = home->live->base_table;
-        if (!home->live->written_by_trigger || home == route->successor)
-            continue;
-        for (size_t i = base == NONE
-                            ? 0
-                            : judge_rows_before(hearing->judge, hearing->outcome, base)->count;
-             i < rows->count; i++) {
-            bool whole = true;
-            for (size_t c = 0; whole && c < route->table->columns.count; c++)
-                whole = values[c].type == VALUE_NULL ||
-                        row_holds(rows_at(rows, i), rows->width - 1, values[c]);
-            if (whole)
-                return true;
-        }
-    }
-    return false;
-}
-
-bool cell_passed_on(const Hearing *hearing, const Route *route, Value cell) {
-    /* Old rows count too: a trigger adds nothing to a lookup table that has the value. */
-    EACH (const Home, home, &route->homes) {
-        const Rows *rows = hearing_rows(hearing, home->probe);
-        for (size_t i = 0;
-             home->live->written_by_trigger && home != route->successor && i < rows->count; i++)
-            if (row_holds(rows_at(rows, i), rows->width - 1, cell))
-                return true;
-    }
-    return false;
-}
-
-static bool decides_elsewhere(const Route *route, size_t column) {
-    EACH (const Home, home, &route->homes) {
-        if (home == route->successor)
-            continue;
-        EACH (const Link, link, &home->links)
-            if (link->origin->column == column && !link_is_exact(link))
-                return true;
-        if (indexes_contain(&home->filters, column))
-            return true;
-    }
-    return false;
-}
-
-/* With a successor, all that it should have kept must stand elsewhere. Without one, the row has
- * moved where any of it has, and data-dropped looks after the rest. */
-static bool moved(const Hearing *hearing, const Route *route, size_t row) {
-    const Value *before = rows_at(hearing->tracks[route->index].before, row);
-    size_t found = 0;
-    size_t missing = 0;
-    for (size_t c = 0; c < route->table->columns.count; c++) {
-        bool expected = route->places[c].to != NONE;
-        EACH (const Home, home, &route->homes)
-            EACH (const Link, link, &home->links)
-                expected |= !route->successor && link->origin->column == c && link_is_exact(link);
-        if (before[c].type == VALUE_NULL || !expected)
-            continue;
-        if (cell_copied(hearing, route, row, c))
-            found++;
-        else if (!route->successor ||
-                 (!route_is_surrogate(route, c) && !decides_elsewhere(route, c)))
-            missing++;
-    }
-    if (route->successor ? found && !missing : found || !missing)
-        return true;
-    return archived(hearing, route, before);
-}
-
-static bool deleted(const Hearing *hearing, const Route *route, const Value *before) {
-    EACH (const Home, grave, &route->graves) {
-        const Rows *rows = hearing_rows(hearing, grave->probe);
-        for (size_t i = 0; grave->links.count && i < rows->count; i++) {
-            bool same = true;
-            EACH (const Link, link, &grave->links) {
-                const size_t column = link->origin->column;
-                const bool follows = route->places[column].origin && !route->places[column].exact &&
-                                     route->places[column].origin->kind == FLOW_COPIED;
-                same = same && (follows || carries_column(grave, column, before, rows_at(rows, i)));
-            }
-            if (same)
-                return true;
-        }
-    }
-    return false;
 }
 
 typedef bool Resemblance(const Route *route, const Value *before, const Value *after);
@@ -218,11 +60,18 @@ static bool untouched(const Route *route, const Value *before, const Value *afte
     return true;
 }
 
+static bool is_lasting(const Route *route, const UniqueKey *key) {
+    bool lasts = !key->partial && key->columns.count;
+    EACH (const size_t, c, &key->columns)
+        lasts &= route->places[*c].exact;
+    return lasts;
+}
+
 static bool same_key(const Route *route, const Value *before, const Value *after) {
     EACH (const UniqueKey, key, &route->table->unique_keys) {
-        bool same = !key->partial && key->columns.count;
+        bool same = is_lasting(route, key);
         EACH (const size_t, c, &key->columns)
-            same = same && route->places[*c].exact && before[*c].type != VALUE_NULL &&
+            same = same && before[*c].type != VALUE_NULL &&
                    value_resembles(before[*c], after[route->places[*c].to]);
         if (same)
             return true;
@@ -230,11 +79,15 @@ static bool same_key(const Route *route, const Value *before, const Value *after
     return false;
 }
 
-static bool same_rowid(const Route *route, const Value *before, const Value *after) {
+static bool keeps_rowids(const Route *route) {
     const LiveTable *live = route->successor->live;
-    const Value rowid = before[route->table->columns.count];
-    return live->base_table == route->index && live->emptied_at == NONE && !live->feeds &&
-           rowid.type != VALUE_NULL && value_identical(rowid, after[live->columns.count]);
+    return table_hides_rowid(route->table) && live->base_table == route->index &&
+           live->emptied_at == NONE && !live->feeds;
+}
+
+static bool same_rowid(const Route *route, const Value *before, const Value *after) {
+    return value_identical(before[route->table->columns.count],
+                           after[route->successor->live->columns.count]);
 }
 
 static bool kept_with_rowid(const Route *route, const Value *before, const Value *after) {
@@ -246,7 +99,7 @@ static bool mostly_kept(const Route *route, const Value *before, const Value *af
     size_t different = 0;
     for (size_t c = 0; c < route->table->columns.count; c++) {
         const Place *place = &route->places[c];
-        if (!place->exact || is_filled(place->origin, before[c]))
+        if (!place->exact || origin_fills(place->origin, before[c]))
             continue;
         const bool alike = value_resembles(before[c], after[place->to]);
         if (!alike && indexes_contain(&route->table->primary_key, c) &&
@@ -258,20 +111,57 @@ static bool mostly_kept(const Route *route, const Value *before, const Value *af
     return same >= different;
 }
 
-static void pair(const Route *route, Track *track, Resemblance *alike) {
-    const size_t count = track->after->count;
+/* The successor's rows that may agree with `before` in these columns, or in its rowid. */
+static IndexList candidates_of(const Hearing *hearing, const Route *route, const IndexList *columns,
+                               const Value *before) {
+    RowIndex *index = hearing_index(hearing, route->successor->probe);
+    IndexList rows = row_index_all(index);
+    EACH (const size_t, c, columns) {
+        const Place *place = *c < route->table->columns.count ? &route->places[*c] : NULL;
+        if (!place || !place->origin || !origin_fills(place->origin, before[*c]))
+            row_index_narrow(index, place ? place->to : route->successor->live->columns.count,
+                             before[*c], &rows);
+    }
+    return rows;
+}
+
+/* `alike` is never true of rows that differ in `columns`. */
+static void pair(const Hearing *hearing, const Route *route, Resemblance *alike,
+                 const IndexList *columns) {
+    Track *track = &hearing->tracks[route->index];
     size_t next = 0; /* rows mostly keep their order */
-    for (size_t row = 0; row < track->before->count; row++)
-        for (size_t tried = 0; track->fates[row] == FATE_GONE && tried < count; tried++) {
-            const size_t other = (next + tried) % count;
-            if (track->taken[other] ||
-                !alike(route, rows_at(track->before, row), rows_at(track->after, other)))
-                continue;
-            track->match[row] = other;
-            track->fates[row] = FATE_KEPT;
-            track->taken[other] = true;
-            next = other + 1;
+    for (size_t row = 0; row < track->before->count; row++) {
+        const Value *before = rows_at(track->before, row);
+        if (track->fates[row] != FATE_GONE)
+            continue;
+        const bool in_order = next < track->after->count && !track->taken[next] &&
+                              alike(route, before, rows_at(track->after, next));
+        const IndexList others =
+            in_order ? (IndexList){0} : candidates_of(hearing, route, columns, before);
+        size_t match = in_order ? next : NONE;
+        EACH (const size_t, other, &others) {
+            if (match != NONE && match >= next)
+                break;
+            if ((match == NONE || *other >= next) && !track->taken[*other] &&
+                alike(route, before, rows_at(track->after, *other)))
+                match = *other;
         }
+        if (match == NONE)
+            continue;
+        track->match[row] = match;
+        track->fates[row] = FATE_KEPT;
+        track->taken[match] = true;
+        next = match + 1;
+    }
+}
+
+/* Those of its columns that the successor has a place for; with `exact`, one for the old value. */
+static IndexList placed_columns(Arena *arena, const Route *route, bool exact) {
+    IndexList columns = {0};
+    for (size_t c = 0; c < route->table->columns.count; c++)
+        if (exact ? route->places[c].exact : route->places[c].to != NONE)
+            PUSH(arena, &columns, c);
+    return columns;
 }
 
 /* Where the successor allows one row for each combination of the copied values, a row that is
@@ -291,14 +181,43 @@ static bool merges_twins(const Route *route) {
     return route->successor->live->guarded && route->successor->live->base_table != route->index;
 }
 
-static void pair_twins(const Route *route, Track *track) {
-    for (size_t row = 0; row < track->before->count; row++)
-        for (size_t i = 0; track->fates[row] == FATE_GONE && i < track->after->count; i++)
-            if ((route->successor->live->totalled ? row_kept : untouched)(
-                    route, rows_at(track->before, row), rows_at(track->after, i))) {
-                track->match[row] = i;
+static void pair_twins(const Hearing *hearing, const Route *route) {
+    Track *track = &hearing->tracks[route->index];
+    const bool totalled = route->successor->live->totalled;
+    const IndexList columns = placed_columns(hearing->arena, route, totalled);
+    for (size_t row = 0; row < track->before->count; row++) {
+        const Value *before = rows_at(track->before, row);
+        const IndexList others = track->fates[row] == FATE_GONE
+                                     ? candidates_of(hearing, route, &columns, before)
+                                     : (IndexList){0};
+        for (size_t i = 0; track->fates[row] == FATE_GONE && i < others.count; i++)
+            if ((totalled ? row_kept : untouched)(route, before,
+                                                  rows_at(track->after, others.items[i]))) {
+                track->match[row] = others.items[i];
                 track->fates[row] = FATE_KEPT;
             }
+    }
+}
+
+static void pair_unchanged(const Hearing *hearing, const Route *route) {
+    const IndexList placed = placed_columns(hearing->arena, route, false);
+    const IndexList exact = placed_columns(hearing->arena, route, true);
+    size_t rowid = route->table->columns.count;
+    if (keeps_rowids(route))
+        pair(hearing, route, kept_with_rowid, &(IndexList){&rowid, 1, 0});
+    pair(hearing, route, untouched, &placed);
+    pair(hearing, route, row_kept, &exact);
+}
+
+static void pair_by_identity(const Hearing *hearing, const Route *route) {
+    size_t rowid = route->table->columns.count;
+    if (keeps_rowids(route))
+        pair(hearing, route, same_rowid, &(IndexList){&rowid, 1, 0});
+    EACH (const UniqueKey, key, &route->table->unique_keys)
+        if (is_lasting(route, key))
+            pair(hearing, route, same_key, &key->columns);
+    if (merges_twins(route))
+        pair_twins(hearing, route);
 }
 
 /* Tables that are poured into the same columns compete for the successor's rows. */
@@ -306,7 +225,7 @@ static bool *shared_claims(const Hearing *hearing, const Route *route) {
     for (size_t t = 0; t < hearing->study->before.tables.count; t++) {
         const Route *other = &hearing->judge->routes[t];
         if (!hearing->tracks[t].taken || other == route ||
-            other->successor->live != route->successor->live || route->successor->live->feeds < 1)
+            other->successor->live != route->successor->live)
             continue;
         for (size_t c = 0; c < route->table->columns.count; c++)
             for (size_t o = 0; route->places[c].exact && o < other->table->columns.count; o++)
@@ -331,25 +250,27 @@ static void follow(Hearing *hearing, const Route *route) {
     }
     if (route->successor) {
         track->after = hearing_rows(hearing, route->successor->probe);
-        bool *shared = shared_claims(hearing, route);
+        bool *shared = route->successor->live->feeds ? shared_claims(hearing, route) : NULL;
         track->taken = shared ? shared : NEW_ARRAY(arena, bool, track->after->count);
-        if (table_hides_rowid(route->table))
-            pair(route, track, kept_with_rowid);
-        pair(route, track, untouched);
-        pair(route, track, row_kept);
+        if (count)
+            pair_unchanged(hearing, route);
     }
     for (size_t row = 0; row < count; row++)
-        if (track->fates[row] == FATE_GONE && deleted(hearing, route, rows_at(track->before, row)))
+        if (track->fates[row] == FATE_GONE &&
+            row_deleted(hearing, route, rows_at(track->before, row)))
             track->fates[row] = FATE_DELETED;
-    if (route->successor) {
-        pair(route, track, same_rowid);
-        pair(route, track, same_key);
-        if (merges_twins(route))
-            pair_twins(route, track);
-    }
+    if (route->successor && count)
+        pair_by_identity(hearing, route);
     for (size_t row = 0; row < count; row++)
-        if (track->fates[row] == FATE_GONE && moved(hearing, route, row))
+        if (track->fates[row] == FATE_GONE && row_moved(hearing, route, row))
             track->fates[row] = FATE_MOVED;
+}
+
+static bool has_unclaimed_row(const Track *track) {
+    for (size_t row = 0; track->after && row < track->after->count; row++)
+        if (!track->taken[row])
+            return true;
+    return false;
 }
 
 void tracks_follow(Hearing *hearing) {
@@ -363,6 +284,6 @@ void tracks_follow(Hearing *hearing) {
         }
     /* Only what no table has a better claim on may pass for a changed row. */
     for (size_t t = 0; t < hearing->study->before.tables.count; t++)
-        if (hearing->tracks[t].after)
-            pair(&hearing->judge->routes[t], &hearing->tracks[t], mostly_kept);
+        if (has_unclaimed_row(&hearing->tracks[t]))
+            pair(hearing, &hearing->judge->routes[t], mostly_kept, &(IndexList){0});
 }

@@ -83,9 +83,8 @@ static bool may_break_integrity(const Study *study) {
             return true;
         if (shape->verb == VERB_ADD_COLUMN
                 ? span_has(shape->source, "CHECK AS")
-                : shape->verb == VERB_PRAGMA &&
-                      (name_equal(shape->name, "writable_schema") ||
-                       name_equal(shape->name, "ignore_check_constraints")))
+                : statement->unlocks_schema ||
+                      name_contains(statement->step->sql, "ignore_check_constraints"))
             return true;
     }
     return study->arm->executor != NULL;
@@ -158,9 +157,7 @@ static void explain_view(Hearing *hearing, const Fault *fault, Finding *finding)
     finding->cause = string_format(arena, "On the migrated rows it fails with %s.",
                                    as_code(arena, hearing->outcome->answers[watch->after].message));
     finding->hint = "Change the view along with the data that it reads.";
-    finding->probe = string_format(
-        arena, "SELECT 1 FROM (SELECT DISTINCT * FROM %s) GROUP BY 1 HAVING count(*) < 0",
-        sql_name(arena, watch->name));
+    finding->probe = read_all_sql(arena, watch->name);
 }
 
 static void explain_integrity(Hearing *hearing, const Fault *fault, Finding *finding) {

@@ -4,8 +4,9 @@
 /* SQLite's complaint about a statement, or NULL. */
 static const char *complaint(Db *db, Arena *arena, const char *sql) {
     Description description;
-    return db_describe(db, arena, sql, &description) == DB_OK ? NULL
-                                                              : string_copy(arena, db_message(db));
+    return db_describe(db, arena, sql, &description) == DB_FAILED
+               ? string_copy(arena, db_message(db))
+               : NULL;
 }
 
 static bool is_affected(const Study *study, const SchemaObject *object) {

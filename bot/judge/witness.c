@@ -3,10 +3,13 @@
 
 enum { MOST_ROWS = 12 };
 
-static bool is_seeded(const Route *route, const Value *row) {
-    for (size_t i = 0; i < route->seeded.count; i++) {
+static bool is_seeded(const Route *route, RowIndex *seeded, const Value *row) {
+    IndexList candidates = row_index_all(seeded);
+    for (size_t c = 0; c < route->seeded.width; c++)
+        row_index_narrow(seeded, c, row[c], &candidates);
+    EACH (const size_t, i, &candidates) {
         size_t c = 0;
-        while (c < route->seeded.width && value_identical(row[c], rows_at(&route->seeded, i)[c]))
+        while (c < route->seeded.width && value_identical(row[c], rows_at(&route->seeded, *i)[c]))
             c++;
         if (c == route->seeded.width)
             return true;
@@ -100,6 +103,9 @@ void witness_show(const Hearing *hearing, const Fault *fault, Witness *witness) 
     for (size_t t = 0; t < hearing->study->before.tables.count; t++) {
         const Route *route = &hearing->judge->routes[t];
         const Rows *rows = judge_rows_before(hearing->judge, hearing->outcome, t);
+        if (!rows->count)
+            continue;
+        RowIndex *seeded = row_index_new(arena, &route->seeded);
         const IndexList columns = shown_columns(hearing, route, rows, fault);
         /* An index may be out of step for no other reason than a rowid. */
         const bool rowid = fault->kind == KIND_UNUSABLE && table_hides_rowid(route->table);
@@ -113,7 +119,7 @@ void witness_show(const Hearing *hearing, const Fault *fault, Witness *witness) 
                                           (fault->row == i || (fault->kind == KIND_DATA_DROPPED &&
                                                                fault->other_row == i))};
             if (!row.at_fault &&
-                (table.rows.count >= MOST_ROWS || is_seeded(route, rows_at(rows, i))))
+                (table.rows.count >= MOST_ROWS || is_seeded(route, seeded, rows_at(rows, i))))
                 continue;
             if (rowid)
                 PUSH(arena, &row.cells, value_literal(arena, rows_at(rows, i)[rows->width - 1]));

@@ -207,3 +207,9 @@ const char *cell_probe(Arena *arena, const Route *route, const Value *row, size_
                                        sql_name(arena, route->table->columns.items[column].name),
                                        value_literal(arena, row[column])));
 }
+
+const char *read_all_sql(Arena *arena, const char *name) {
+    return string_format(arena,
+                         "SELECT 1 FROM (SELECT DISTINCT * FROM %s) GROUP BY 1 HAVING count(*) < 0",
+                         sql_name(arena, name));
+}

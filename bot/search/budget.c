@@ -97,28 +97,23 @@ static Need need_of(const Hunt *hunt) {
     return need && relational ? NEED_EVERYTHING : need;
 }
 
-/* Each ALTER TABLE parses the whole schema again, and DROP COLUMN several times. */
-static uint64_t cost_of(const Hunt *hunt) {
-    enum { PARSES_PER_DROP = 5 };
-    const Study *study = hunt->search->study;
-    size_t bytes = 0;
-    size_t parses = 1;
-    for (size_t t = 0; t < study->before.tables.count; t++)
-        bytes += hunt->search->slice.watched[t] ? strlen(study->before.tables.items[t].sql) : 0;
-    EACH (const Statement, statement, &study->statements)
-        parses +=
-            statement->shape.verb == VERB_DROP_COLUMN
-                ? PARSES_PER_DROP
-                : statement->shape.verb >= VERB_RENAME_TABLE && statement->shape.verb <= VERB_ALTER;
-    return bytes * parses;
+uint64_t hunt_spent(const Hunt *hunt) {
+    return db_total_work() - hunt->started;
 }
 
-uint64_t hunt_spent(const Hunt *hunt) {
-    return hunt->cost * hunt->farm.trials;
+bool hunt_is_frugal(const Hunt *hunt) {
+    const SearchTask *task = hunt->search->task;
+    return hunt->costly || task->arm.executor || (hunt->brief.orphans && !task->orphans);
+}
+
+bool budget_is_spent(const Hunt *hunt) {
+    enum { WORK_PER_CANDIDATE = 5 * 1000 * 1000 };
+    const uint64_t budget = hunt->search->task->budget;
+    return hunt->heard > WORK_PER_CANDIDATE * (budget > DEFAULT_BUDGET ? budget : DEFAULT_BUDGET);
 }
 
 size_t budget_candidates(const Hunt *hunt) {
-    enum { CHEAP_BYTES = 4000, COSTLY_SHARE = 2, OUTSIDE_SHARE = 12, ORPHAN_SHARE = 64 };
+    enum { CHEAP_WORK = 15000, COSTLY_SHARE = 2, OUTSIDE_SHARE = 12, ORPHAN_SHARE = 64 };
     static const size_t SHARES[] = {[NEED_ROWS] = 16, [NEED_VALUES] = 6, [NEED_EVERYTHING] = 1};
     const SearchTask *task = hunt->search->task;
     if (!hunt->need)
@@ -131,14 +126,13 @@ size_t budget_candidates(const Hunt *hunt) {
     else if (task->arm.executor)
         share = OUTSIDE_SHARE;
     /* Promises can ask anything of the rows, and on a small schema a trial costs little. */
-    if (share == 1 && hunt->brief.rules.count && hunt->cost < CHEAP_BYTES)
+    if (share == 1 && hunt->brief.rules.count && hunt->cost < CHEAP_WORK)
         return task->budget * 3;
     return (task->budget + share - 1) / share;
 }
 
 void budget_assess(Hunt *hunt) {
-    enum { COSTLY_BYTES = 100000 };
+    enum { COSTLY_WORK = 250000 };
     hunt->need = need_of(hunt);
-    hunt->cost = cost_of(hunt);
-    hunt->costly = hunt->cost > COSTLY_BYTES;
+    hunt->costly = hunt->cost > COSTLY_WORK;
 }

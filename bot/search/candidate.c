@@ -1,7 +1,7 @@
 /* One candidate database: edited seeds, single rows and twins, in the proportions of a style. */
 #include "forge.h"
 
-enum { EFFORT = 20000, COLD_ROWS = 2, MENDING_ROUNDS = 6 };
+enum { EFFORT = 20000, COLD_ROWS = 2, FEW_ROWS = 3, MENDING_ROUNDS = 6 };
 
 static size_t pick(Forge *forge, size_t bound) {
     return random_below(&forge->random, bound);
@@ -148,7 +148,8 @@ static size_t *deal_quotas(Forge *forge) {
         const size_t most =
             farm->plots[*t].keen || style->rows < COLD_ROWS ? style->rows : COLD_ROWS;
         if (*t == certain || random_chance(&forge->random, style->tables))
-            quotas[*t] = style->tables == 100 ? most : 1 + pick(forge, most);
+            quotas[*t] =
+                style->tables == 100 || style->rows > FEW_ROWS ? most : 1 + pick(forge, most);
     }
     return quotas;
 }

@@ -83,23 +83,11 @@ static void note_orphans(Hunt *hunt, Finding *finding) {
 }
 
 /* Shrinks rows and values in turn, since plainer values can leave a row without a purpose. */
-static Shrinker polish(Hunt *hunt, const Catch *catch, TellingCells *cells) {
+static Shrinker polish(Hunt *hunt, Lens *lens, const Catch *catch, TellingCells *cells) {
     const SearchTask *task = hunt->search->task;
-    Trial *whole = hunt->trial;
-    if (task->hasty)
-        return (Shrinker){.farm = &hunt->farm, .edits = catch->leads[0]};
-    Arm shortened = hunt->search->slice.arm;
-    Trial *partial = NULL;
-    if (catch->fault.kind == KIND_MIGRATION_FAILS &&
-        catch->fault.detail + 1 < shortened.steps.count) {
-        Error error;
-        shortened.steps.count = catch->fault.detail + 1;
-        partial = trial_open(&shortened, judge_probes(hunt->judge), &error);
-    }
-    /* One stubborn fault must leave work for the others. */
-    hunt->farm.last_trial =
-        hunt->farm.trials + FEWEST_ATTEMPTS + (size_t)(POLISHING_WORK / 10 / (hunt->cost + 1));
-    Shrinker shrinker = hunt_shrink(hunt, partial ? partial : whole, catch);
+    if (!search_shrinks(hunt->search, &catch->fault))
+        return (Shrinker){.farm = &hunt->farm, .trial = hunt->trial, .edits = catch->leads[0]};
+    Shrinker shrinker = catch_shrink(hunt, lens, catch);
     for (size_t rows = NONE; (!hunt->brief.orphans || task->orphans) &&
                              rows != shrinker.edits.count && hunt_spent(hunt) < POLISHING_WORK;) {
         rows = shrinker.edits.count;
@@ -109,8 +97,6 @@ static Shrinker polish(Hunt *hunt, const Catch *catch, TellingCells *cells) {
     }
     if (!task->arm.executor && !hunt->costly && !hunt->brief.orphans)
         shrink_seeds(&shrinker);
-    trial_close(partial);
-    shrinker.trial = whole;
     return shrinker;
 }
 
@@ -135,47 +121,59 @@ static MentionList telling_columns(const Hunt *hunt, const EditList *edits,
     return columns;
 }
 
-bool confirm_catch(Hunt *hunt, const Catch *catch, Error *error) {
+/* What shrank on the slice, and did not show on the whole schema. */
+static void note_unconfirmed(Hunt *hunt, const Shrinker *shrinker, const Fault *fault,
+                             MentionList telling) {
     Search *search = hunt->search;
-    Arena *arena = search->arena;
     const bool shown = !hunt->brief.orphans || search->task->orphans;
-    TellingCells cells = {0};
-    const Shrinker shrinker = polish(hunt, catch, &cells);
-    const char *upkeep = shrinker.edits.count ? search->slice.arm.upkeep : NULL;
-    const Input input = {.sql = string_format(arena, "%s%s", edits_sql(arena, &shrinker.edits),
-                                              upkeep ? upkeep : "")};
-    hunt->farm.trials += 2; /* the replay, and the look between its steps */
-    Outcome outcome;
-    if (!run_on_full_schema(hunt, &input, &outcome, error))
-        return false;
-    const Exhibit exhibit = {hunt->trial, &input, &outcome,
-                             telling_columns(hunt, &shrinker.edits, &cells)};
-    const FaultList faults = judge_outcome(hunt->judge, arena, &outcome);
-    EACH (const Fault, fault, &faults)
-        if (fault_same(fault, &catch->fault)) {
-            Finding *finding = add_finding(hunt, &exhibit, fault);
-            suggest_assumption(&shrinker, &cells, arena, finding);
-            if (hunt->brief.orphans)
-                note_orphans(hunt, finding);
-            return true;
-        }
     hunt->mistaken |= shown;
     if (search->other) {
         /* Evidence only: it shows on the rows as they were made, and not on their SQL. */
-        const Input made = {.edits = shrinker.edits};
-        outcome = trial_run(hunt->trial, arena, &made);
-        add_finding(hunt, &(Exhibit){hunt->trial, &made, &outcome, exhibit.telling}, &catch->fault)
-            ->replay = NULL;
-        return true;
-    }
-    if (shown)
+        const Input made = {.edits = shrinker->edits};
+        const Outcome outcome = trial_run(hunt->trial, search->arena, &made);
+        add_finding(hunt, &(Exhibit){hunt->trial, &made, &outcome, telling}, fault)->replay = NULL;
+    } else if (shown) {
         search_add_gap(
             search,
-            string_format(arena,
+            string_format(search->arena,
                           "A database seemed to show %s:%s, and did not when it was replayed.",
-                          kind_name(catch->fault.kind), as_code(arena, catch->fault.subject)),
+                          kind_name(fault->kind), as_code(search->arena, fault->subject)),
             "Check whether the migration behaves the same on every run.");
+    }
+}
+
+static bool confirm_through(Hunt *hunt, Lens *lens, const Catch *catch, Error *error) {
+    Search *search = hunt->search;
+    Arena *arena = search->arena;
+    TellingCells cells = {0};
+    const Shrinker shrinker = polish(hunt, lens, catch, &cells);
+    /* A focus that misses the fault has kept every row that it should have let go. */
+    if (shrinker.lens && !shrink_shows(&shrinker, &shrinker.edits))
+        return confirm_through(hunt, NULL, catch, error);
+    const char *upkeep = shrinker.edits.count ? search->slice.arm.upkeep : NULL;
+    const Input input = {.sql = string_format(arena, "%s%s", edits_sql(arena, &shrinker.edits),
+                                              upkeep ? upkeep : "")};
+    Outcome outcome;
+    if (!run_on_full_schema(hunt, &input, &outcome, error))
+        return false;
+    const Fault *fault = judge_finds(hunt->judge, arena, &outcome, &catch->fault);
+    const MentionList telling = telling_columns(hunt, &shrinker.edits, &cells);
+    if (!fault && shrinker.lens)
+        return confirm_through(hunt, NULL, catch, error);
+    if (!fault) {
+        note_unconfirmed(hunt, &shrinker, &catch->fault, telling);
+        return true;
+    }
+    Trial *inspected = upkeep ? hunt->trial : shrink_trial(&shrinker, &shrinker.edits);
+    Finding *finding = add_finding(hunt, &(Exhibit){inspected, &input, &outcome, telling}, fault);
+    suggest_assumption(&shrinker, &cells, arena, finding);
+    if (hunt->brief.orphans)
+        note_orphans(hunt, finding);
     return true;
+}
+
+bool confirm_catch(Hunt *hunt, const Catch *catch, Error *error) {
+    return confirm_through(hunt, hunt->lens, catch, error);
 }
 
 bool confirm_saved(Hunt *hunt, const SavedInput *saved, Error *error) {

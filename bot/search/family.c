@@ -78,7 +78,7 @@ EditList edits_without(const Farm *farm, Arena *arena, const EditList *edits, bo
     return kept;
 }
 
-void edits_keep_parents(const Farm *farm, const EditList *edits, bool *kept, bool optional_too) {
+static void mark_parents(const Farm *farm, const EditList *edits, bool *kept, bool optional_too) {
     for (bool more = true; more;) {
         more = false;
         for (size_t i = edits->count; i-- > 0;) {
@@ -93,4 +93,12 @@ void edits_keep_parents(const Farm *farm, const EditList *edits, bool *kept, boo
             }
         }
     }
+}
+
+EditList edits_with(const Farm *farm, Arena *arena, const EditList *edits, bool *marked,
+                    bool optional_parents) {
+    mark_parents(farm, edits, marked, optional_parents);
+    for (size_t i = 0; i < edits->count; i++)
+        marked[i] = !marked[i];
+    return edits_without(farm, arena, edits, marked);
 }

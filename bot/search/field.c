@@ -222,6 +222,9 @@ static Value make_plain(Arena *arena, const Field *field, size_t n) {
 }
 
 Value field_plain(Arena *arena, Field *field, size_t n) {
+    enum { MOST_KEPT = 128 };
+    if (!field->confined && n > MOST_KEPT)
+        return make_plain(arena, field, n);
     while (!field->confined && field->plain.count < n) {
         const Value value = make_plain(arena, field, field->plain.count + 1);
         PUSH(arena, &field->plain, value);

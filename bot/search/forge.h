@@ -79,7 +79,9 @@ EditList edits_copy(Arena *arena, const EditList *edits);
 /* A copy without the edits marked `gone`. Their children lose the reference where it is optional,
  * and otherwise go too. */
 EditList edits_without(const Farm *farm, Arena *arena, const EditList *edits, bool *gone);
-/* Marks the parents of each edit that is `kept`, and theirs. */
-void edits_keep_parents(const Farm *farm, const EditList *edits, bool *kept, bool optional_too);
+/* A copy with just the edits that are `marked`, their parents, and theirs. Both use up the marks.
+ */
+EditList edits_with(const Farm *farm, Arena *arena, const EditList *edits, bool *marked,
+                    bool optional_parents);
 
 #endif

@@ -18,10 +18,13 @@ typedef struct {
     bool saved_orphans; /* saved inputs run in the pass that allows orphans */
 } Search;
 
-enum { MOST_LEADS = 5, FEWEST_ATTEMPTS = 60, PACKED_ROWS = 28 };
-/* In bytes of schema parsed. Past the first, witnesses keep their values as they were made; past
- * the second, the remaining faults are only named. */
-enum { POLISHING_WORK = 100 * 1000 * 1000, MOST_WORK = 500 * 1000 * 1000 };
+enum { MOST_LEADS = 5, PACKED_ROWS = 28 };
+/* Work, as db_total_work counts it: 50 million is about a second. */
+enum {
+    SHRINKING_WORK = 25 * 1000 * 1000,  /* of one witness */
+    POLISHING_WORK = 120 * 1000 * 1000, /* past it, witnesses keep their values as they were made */
+    MOST_WORK = 600 * 1000 * 1000,      /* past it, the remaining faults are only named */
+};
 
 /* A fault, and the smallest inputs that showed it, smallest first. Each may shrink to a different
  * witness. */
@@ -31,6 +34,7 @@ typedef struct {
     size_t count;
     bool smallest; /* no witness can be smaller than the first */
     size_t seen;
+    EditList first; /* as it was made */
 } Catch;
 
 /* How much of the budget a deploy can use. Where each row's fate is its own, or at most that of a
@@ -49,39 +53,59 @@ typedef struct {
     Judge *judge;
     Trial *trial; /* on the slice */
     Trial *full;  /* on the whole schema; opened for the first witness */
+    Lens *lens;
+    Patience patience; /* with the fault that is being shrunk */
     Farm farm;
     Arena *scratch;
     LIST(Catch) catches;
     bool *filled, *migrated; /* for each old table: it had rows; new ones got through the deploy */
+    EditList kept;           /* a lasting copy of the last candidate, once a catch needs one */
     EchoList echoes;         /* of the last candidate */
     size_t echoed;           /* candidates that were run again with theirs */
     bool aborted;            /* some candidate did */
     bool exhausted;
-    uint64_t cost;   /* the bytes of schema that one trial parses */
-    bool costly;     /* so many that few trials can be spared */
-    bool overflowed; /* a fault found no room among the catches */
-    bool mistaken;   /* the slice showed a fault that the whole schema does not */
+    uint64_t started; /* the total work when it began */
+    uint64_t heard;   /* the work of making and running candidates, shrinking aside */
+    uint64_t cost;    /* the work of a trial with no added row */
+    bool costly;      /* so much that few trials can be spared */
+    bool overflowed;  /* a fault found no room among the catches */
+    bool mistaken;    /* the slice showed a fault that the whole schema does not */
 } Hunt;
 
 /* budget.c */
-/* Sets the hunt's need and cost, once its farm is surveyed. */
+/* Sets the hunt's need, once its farm is surveyed and its cost known. */
 void budget_assess(Hunt *hunt);
 /* It may grow as the hunt goes on. */
 size_t budget_candidates(const Hunt *hunt);
 Style budget_style(const Hunt *hunt, size_t number, Random *random);
-/* The schema that the pass has parsed so far, in bytes: its measure of work. */
+/* Whether the candidates so far have taken all the work that they may. */
+bool budget_is_spent(const Hunt *hunt);
 uint64_t hunt_spent(const Hunt *hunt);
+/* Whether trials are too dear, or matter too little, to try everything. */
+bool hunt_is_frugal(const Hunt *hunt);
 
 /* hunt.c: tries candidates, and shrinks what they show. */
 bool hunt_run(Hunt *hunt, Error *error);
 
-/* The smallest input that the catch's leads shrink to. */
-Shrinker hunt_shrink(Hunt *hunt, Trial *trial, const Catch *catch);
+/* catch.c: keeps the fault with the rows that show it, unless it has better ones. */
+void catch_fault(Hunt *hunt, Arena *arena, const Fault *fault, const EditList *edits,
+                 const Outcome *outcome);
+/* The smallest input that the catch's leads shrink to; without `lens`, that its first one does. */
+Shrinker catch_shrink(Hunt *hunt, Lens *lens, const Catch *catch);
 /* A trial for the judge, with `other` as its second arm where the task has one. */
 Trial *hunt_open_trial(const Hunt *hunt, const Arm *arm, const Arm *other, Error *error);
 /* Ends the hunt with a gap where an arm hit a limit of the sandbox. */
 void hunt_note_exhaustion(Hunt *hunt, const Outcome *outcome);
+bool search_shrinks(const Search *search, const Fault *fault);
 bool search_knows(const Search *search, FindingKind kind, const char *subject);
+
+/* gaps.c */
+/* Whether the deploy is small enough to study. */
+bool search_admits(Arena *arena, const Arm *arm, SearchResult *result);
+/* Notes what makes it unfit whatever the rows, and says whether to search on. */
+bool search_screen(Search *search, const Study *study);
+/* Notes a question about the two schemas that hit a limit. */
+void search_note_overwork(Search *search);
 void search_add_gap(Search *search, const char *message, const char *remedy);
 void search_note_exhaustion(Search *search, const Arm *arm, const StepFailure *failure);
 

@@ -75,8 +75,7 @@ typedef struct {
     const Study *study;
     Plot *plots; /* for each old table */
     size_t count;
-    size_t trials;         /* run so far */
-    size_t last_trial;     /* that the current shrinking may run; 0 sets no bound */
+
     StringList separators; /* that the SQL joins values with */
 } Farm;
 

@@ -1,6 +1,6 @@
 #include "plot.h"
 
-enum { DEEPEST = 12 };
+enum { DEEPEST = 12, LONGEST_AIM = 400 };
 
 typedef struct {
     const Farm *farm;
@@ -74,7 +74,8 @@ static bool build_leaf(const Context *context, Span span, Predicate *leaf) {
     for (const Token *token = span.begin; token < span.end; token++)
         if (token->kind == TOKEN_PARAMETER)
             return false;
-    if (leaf->looks_out && context->kind == PREDICATE_AIM)
+    /* A long list is built anew for each row, and its items are among the clues anyway. */
+    if (context->kind == PREDICATE_AIM && (leaf->looks_out || span.end - span.begin > LONGEST_AIM))
         return false;
     leaf->test =
         over_row(context,

@@ -2,17 +2,19 @@
  * each set of assumptions gets a pass, and so do databases with orphans. */
 #include "volume.h"
 
-void search_add_gap(Search *search, const char *message, const char *remedy) {
-    Finding place = {0};
-    finding_place(search->study, &place, NONE);
-    PUSH(search->arena, &search->result->gaps, (Gap){place.migration, 0, message, remedy});
-}
-
-bool search_knows(const Search *search, FindingKind kind, const char *subject) {
-    EACH (const Finding, finding, &search->task->known)
+static bool is_listed(const FindingList *findings, FindingKind kind, const char *subject) {
+    EACH (const Finding, finding, findings)
         if (finding->kind == kind && string_equal(finding->subject, subject))
             return true;
     return false;
+}
+
+bool search_knows(const Search *search, FindingKind kind, const char *subject) {
+    return is_listed(&search->task->known, kind, subject);
+}
+
+bool search_shrinks(const Search *search, const Fault *fault) {
+    return !search->task->hasty && !is_listed(&search->task->rough, fault->kind, fault->subject);
 }
 
 static bool same_assumptions(const AssumptionList *left, const AssumptionList *right) {
@@ -176,8 +178,14 @@ static bool run_passes(Search *search, Error *error) {
     bool exhausted = false;
     search->saved_orphans = search->task->orphans && passes.items[passes.count - 1].orphans;
     for (size_t i = 0; ran && !exhausted && i < passes.count; i++) {
-        Hunt hunt = {.search = search, .brief = passes.items[i], .scratch = arena_new()};
+        Hunt hunt = {.search = search,
+                     .brief = passes.items[i],
+                     .scratch = arena_new(),
+                     .started = db_total_work()};
         hunt.judge = judge_new(search->arena, &hunt.brief);
+        hunt.lens = search->task->hasty ? NULL
+                                        : lens_open(search->arena, &hunt.brief, &search->slice,
+                                                    judge_probes(hunt.judge));
         const SearchResult earlier = *search->result;
         ran = conduct(&hunt, error);
         exhausted = hunt.exhausted;
@@ -187,6 +195,7 @@ static bool run_passes(Search *search, Error *error) {
             *search->result = earlier;
             i--;
         }
+        lens_close(hunt.lens);
         trial_close(hunt.trial);
         trial_close(hunt.full);
         arena_free(hunt.scratch);
@@ -194,44 +203,22 @@ static bool run_passes(Search *search, Error *error) {
     return ran;
 }
 
-/* What makes a deploy unfit to be called held, whatever the rows. Says whether to search on. */
-static bool screen(Search *search, const Study *study) {
-    Finding place = {0};
-    if (study->failed && study->failure.status >= DB_REFUSED) {
-        search_note_exhaustion(search, study->arm, &study->failure);
-        return false;
-    }
-    if (study->failed)
-        search->result->empty_failure = study->failure.message;
-    EACH (const Statement, statement, &study->statements)
-        if (!place.migration && !study->failed && statement->shape.verb == VERB_PRAGMA &&
-            name_equal(statement->shape.name, "writable_schema"))
-            place = (Finding){.migration = statement->step->file, .line = statement->step->line};
-    if (place.migration)
-        PUSH(search->arena, &search->result->gaps,
-             (Gap){place.migration, place.line,
-                   "With `writable_schema` the migration edits the schema behind SQLite's back, so "
-                   "its effect on rows cannot be followed.",
-                   "Rebuild the table instead, or accept the file as unchecked."});
-    if (!study->uncommitted)
-        return true;
-    search_add_gap(search, "The migration ends inside a transaction, so none of it would last.",
-                   "End it with `COMMIT`.");
-    return false;
-}
-
 bool search_run(Arena *arena, const SearchTask *task, SearchResult *result, Error *error) {
     Search search = {.arena = arena, .task = task, .study = NEW(arena, Study), .result = result};
     Study *other = NEW(arena, Study);
     *result = (SearchResult){0};
     search.other = task->other ? other : NULL;
+    if (!search_admits(arena, &task->arm, result))
+        return true;
     bool ran = study_open(arena, &task->arm, search.study, error) &&
                (!task->other || study_open(arena, task->other, other, error));
-    if (ran && screen(&search, search.study) && (!task->other || screen(&search, other))) {
+    if (ran && search_screen(&search, search.study) &&
+        (!task->other || search_screen(&search, other))) {
         search.slice = slice_cut(arena, task, search.study, search.other);
         ran = (!task->arm.executor || task->other || search.study->failed ||
                trace_executor(&search, error)) &&
               run_passes(&search, error) && volume_judge(&search, error);
+        search_note_overwork(&search);
     }
     study_close(search.study);
     study_close(other);

@@ -1,7 +1,7 @@
 /* A rename parses the whole schema three times, which is most of a trial, and does the same on any
  * rows. So it is run once here, and trials only write its result into sqlite_master. Witnesses are
  * confirmed with the real statements. */
-#include "slice.h"
+#include "part.h"
 
 enum { FIRST_TO_RESET = 3040000 };
 
@@ -50,22 +50,27 @@ bool arm_shortcut(Arena *arena, const Study *study, Arm *arm) {
     const size_t count = arm->steps.count;
     const StepList steps = {arena_clone(arena, arm->steps.items, count, count, sizeof(Step)), count,
                             count};
+    Arena *scratch = arena_new();
     Db *db = db_open(arm->driver, &arm->base, &error);
     bool possible = sqlite_version_number(arm->driver->sqlite) >= FIRST_TO_RESET;
     EACH (const Statement, statement, &study->statements)
-        possible &= !name_equal(statement->shape.name, "writable_schema");
+        possible &= !statement->unlocks_schema;
     bool ran = db != NULL;
     for (size_t i = 0; ran && i < count; i++) {
         const Verb verb =
             i < study->statements.count ? study->statements.items[i].shape.verb : VERB_OTHER;
+        if (steps.items[i].sql && !*steps.items[i].sql)
+            continue;
         const bool renames = possible && (verb == VERB_RENAME_TABLE || verb == VERB_RENAME_COLUMN);
-        const Rows before = renames ? stored_schema(db, arena) : (Rows){0};
+        const Rows before = renames ? stored_schema(db, scratch) : (Rows){0};
         ran = steps_run(db, arena, &(StepList){.items = &steps.items[i], .count = 1}, &failure);
-        const Rows after = renames && ran ? stored_schema(db, arena) : (Rows){0};
-        const char *edit = after.count ? edit_between(arena, &before, &after) : NULL;
+        const Rows after = renames && ran ? stored_schema(db, scratch) : (Rows){0};
+        const char *edit = after.count ? edit_between(scratch, &before, &after) : NULL;
         if (edit)
-            steps.items[i].sql = edit;
+            steps.items[i].sql = string_copy(arena, edit);
+        arena_clear(scratch);
     }
+    arena_free(scratch);
     db_close(db);
     if (ran)
         arm->steps = steps;

@@ -3,35 +3,52 @@
 #include <string.h>
 
 /* A fault that takes more rows than this is about their number, not about any one of them. */
-enum { MOST_EXAMINED = 256 };
+enum { MOST_EXAMINED = 256, MANY_ROWS = 16 };
+
+static bool has_edit(const EditList *edits, const Table *table) {
+    EACH (const Edit, edit, edits)
+        if (edit->table == table)
+            return true;
+    return false;
+}
+
+Trial *shrink_trial(const Shrinker *shrinker, const EditList *edits) {
+    Trial *focus = lens_focus(shrinker->lens, shrinker->fault, edits);
+    return focus ? focus : shrinker->trial;
+}
+
+bool shrink_shows(const Shrinker *shrinker, const EditList *edits) {
+    arena_clear(shrinker->scratch);
+    const Outcome outcome =
+        trial_run(shrink_trial(shrinker, edits), shrinker->scratch, &(Input){.edits = *edits});
+    return judge_finds(shrinker->judge, shrinker->scratch, &outcome, shrinker->fault) != NULL;
+}
 
 bool shrink_try(Shrinker *shrinker, const EditList *edits) {
-    if (shrinker->farm->last_trial && shrinker->farm->trials >= shrinker->farm->last_trial)
+    Patience *patience = shrinker->patience;
+    const Plot *plot =
+        shrinker->fault->table == NONE ? NULL : &shrinker->farm->plots[shrinker->fault->table];
+    /* A fault of a row cannot show in a table that has none. */
+    if (plot && !plot->seeded.count && has_edit(&shrinker->edits, plot->table) &&
+        !has_edit(edits, plot->table))
         return false;
-    arena_clear(shrinker->scratch);
-    shrinker->farm->trials++;
-
-    const Outcome outcome =
-        trial_run(shrinker->trial, shrinker->scratch, &(Input){.edits = *edits});
-    /* The trial of an abort may stop short of the deploy's end. */
-    if (shrinker->fault->kind == KIND_MIGRATION_FAILS && outcome.kind != OUTCOME_ABORTED)
+    if (!patience->attempts && db_total_work() > patience->last_work)
         return false;
-    const FaultList faults = judge_outcome(shrinker->judge, shrinker->scratch, &outcome);
-    EACH (const Fault, fault, &faults)
-        if (fault_same(fault, shrinker->fault)) {
-            shrinker->edits = *edits;
-            return true;
-        }
-    return false;
+    patience->attempts -= patience->attempts > 0;
+    if (!shrink_shows(shrinker, edits))
+        return false;
+    /* A large witness is worth more attempts as long as they pay. */
+    if (edits->count < shrinker->edits.count - shrinker->edits.count / 8)
+        patience->attempts += shrinker->edits.count > MANY_ROWS ? MANY_ROWS : 0;
+    shrinker->edits = *edits;
+    return true;
 }
 
 static bool try_keeping(Shrinker *shrinker, const bool *wanted, bool optional_parents) {
     const size_t count = shrinker->edits.count;
     bool *marks = arena_clone(shrinker->arena, wanted, count, count, sizeof(bool));
-    edits_keep_parents(shrinker->farm, &shrinker->edits, marks, optional_parents);
-    for (size_t i = 0; i < count; i++)
-        marks[i] = !marks[i];
-    const EditList kept = edits_without(shrinker->farm, shrinker->arena, &shrinker->edits, marks);
+    const EditList kept =
+        edits_with(shrinker->farm, shrinker->arena, &shrinker->edits, marks, optional_parents);
     return kept.count < count && shrink_try(shrinker, &kept);
 }
 
@@ -67,15 +84,45 @@ static bool try_removing(Shrinker *shrinker, size_t from, size_t to) {
 
 /* Most faults need only the rows of the table that they are named after, and their parents. */
 static void keep_subject(Shrinker *shrinker) {
-    enum { MANY = 16 };
     const char *subject = shrinker->fault->subject;
     const char *table = string_slice(shrinker->arena, subject, strcspn(subject, "."));
     bool *wanted = NEW_ARRAY(shrinker->arena, bool, shrinker->edits.count);
     bool any = false;
     for (size_t i = 0; i < shrinker->edits.count; i++)
         any |= wanted[i] = name_equal(shrinker->edits.items[i].table->name, table);
-    if (any && shrinker->edits.count > MANY && !try_keeping(shrinker, wanted, false))
+    if (any && shrinker->edits.count > MANY_ROWS && !try_keeping(shrinker, wanted, false))
         try_keeping(shrinker, wanted, true);
+}
+
+static EditList kept_of(const Shrinker *shrinker, const EditList *edits, const bool *needed,
+                        size_t prefix, bool optional_parents) {
+    bool *marks = arena_clone(shrinker->arena, needed, edits->count, edits->count, sizeof(bool));
+    for (size_t i = 0; i < prefix; i++)
+        marks[i] = true;
+    return edits_with(shrinker->farm, shrinker->arena, edits, marks, optional_parents);
+}
+
+/* Parents precede their children, so the first rows of a candidate are a candidate too. The
+ * shortest such start that shows the fault ends with a row that it needs; the next is sought before
+ * that one. A few rows are found among a thousand in a few dozen attempts. */
+static void bisect(Shrinker *shrinker) {
+    enum { MOST_NEEDED = 4 };
+    const EditList all = shrinker->edits;
+    bool *needed = NEW_ARRAY(shrinker->arena, bool, all.count);
+    for (size_t found = 0, enough = all.count;
+         enough && found < MOST_NEEDED && shrinker->edits.count > MANY_ROWS; found++) {
+        for (size_t few = 0; few + 1 < enough;) {
+            const size_t middle = (few + enough) / 2;
+            const EditList kept = kept_of(shrinker, &all, needed, middle, false);
+            *(shrink_try(shrinker, &kept) ? &enough : &few) = middle;
+        }
+        needed[--enough] = true;
+        for (int optional = 0; optional < 2; optional++) {
+            const EditList kept = kept_of(shrinker, &all, needed, 0, optional);
+            if (kept.count < shrinker->edits.count && shrink_try(shrinker, &kept))
+                return;
+        }
+    }
 }
 
 /* Halves first: one run of rows with the parents that it needs, or all but that run. */
@@ -89,7 +136,7 @@ static void narrow(Shrinker *shrinker) {
             bool *wanted = NEW_ARRAY(shrinker->arena, bool, count);
             for (size_t i = part * count / parts; i < (part + 1) * count / parts; i++)
                 wanted[i] = true;
-            shrank = try_keeping(shrinker, wanted, true);
+            shrank = try_keeping(shrinker, wanted, count <= MOST_EXAMINED / 4);
         }
         for (size_t part = parts; (!shrank || parts > 2) && part-- > 0;)
             shrank |= (part + 1) * count / parts <= shrinker->edits.count &&
@@ -139,6 +186,7 @@ static bool merge_one(Shrinker *shrinker) {
 void shrink_rows(Shrinker *shrinker) {
     enum { MOST_MERGED = 24 };
     keep_subject(shrinker);
+    bisect(shrinker);
     narrow(shrinker);
     for (bool shrank = shrinker->edits.count <= MOST_EXAMINED; shrank;) {
         shrank = false;
@@ -146,13 +194,6 @@ void shrink_rows(Shrinker *shrinker) {
             shrank |= i < shrinker->edits.count && try_removing(shrinker, i, i + 1);
         shrank = shrank || (shrinker->edits.count <= MOST_MERGED && merge_one(shrinker));
     }
-}
-
-static bool has_edit(const EditList *edits, const Table *table) {
-    EACH (const Edit, edit, edits)
-        if (edit->table == table)
-            return true;
-    return false;
 }
 
 void shrink_seeds(Shrinker *shrinker) {

@@ -2,11 +2,20 @@
 #ifndef SQLWITNESS_SEARCH_SHRINK_H
 #define SQLWITNESS_SEARCH_SHRINK_H
 
+#include "focus.h"
 #include "forge.h"
+
+/* Shrinking goes on while either of these lasts. */
+typedef struct {
+    size_t attempts;
+    uint64_t last_work; /* as db_total_work counts */
+} Patience;
 
 typedef struct {
     Farm *farm;
     Trial *trial;
+    Lens *lens; /* or NULL, for every attempt to run on `trial` */
+    Patience *patience;
     Judge *judge;
     Arena *arena;   /* holds `edits` */
     Arena *scratch; /* cleared by each attempt */
@@ -23,6 +32,9 @@ typedef struct {
 typedef LIST(TellingCell) TellingCells;
 
 /* shrink.c */
+/* The cheapest trial for these edits, borrowed until the next attempt. */
+Trial *shrink_trial(const Shrinker *shrinker, const EditList *edits);
+bool shrink_shows(const Shrinker *shrinker, const EditList *edits);
 /* Takes `edits` if they show the fault too, and says whether they do. */
 bool shrink_try(Shrinker *shrinker, const EditList *edits);
 /* Starts from the rows that the fault names in `outcome`. Says whether those rows and the parents

@@ -1,5 +1,6 @@
 #include "slice.h"
 
+#include "part.h"
 #include "sqlwitness/drill.h"
 
 #include <string.h>
@@ -27,11 +28,7 @@ static void include(Cutter *cutter, const char *name) {
 static void include_mentioned(Cutter *cutter, Span span) {
     StringList seen = {0};
     for (const Token *token = span.begin; token < span.end; token++) {
-        /* Old schemas and pragmas name tables in single quotes too. */
-        const bool named = token_is_name(token) ||
-                           (token->kind == TOKEN_STRING &&
-                            token_in(token - 1, "TABLE INTO FROM UPDATE EXISTS ON REFERENCES = ("));
-        const char *name = named ? token_value(cutter->arena, token) : NULL;
+        const char *name = token_may_name_table(token) ? token_value(cutter->arena, token) : NULL;
         if (name && (seen.count > 100 || names_add(cutter->arena, &seen, name)))
             include(cutter, name);
     }
@@ -205,25 +202,6 @@ static bool is_idle_index(const Cutter *cutter, const SchemaObject *object) {
     return table != NONE && !cutter->slice.keen[table];
 }
 
-/* Leaves the full base in place where a part of it would not stand alone. */
-static void build_base(Cutter *cutter, const Schema *part) {
-    Arena *arena = cutter->arena;
-    Arm *arm = &cutter->slice.arm;
-    Driver lenient = *arm->driver;
-    Error error;
-    lenient.foreign_keys = lenient.alter_column = false;
-    lenient.double_quoted_strings = true;
-    const char *sql = db_dump_part(cutter->study->before_db, arena, part, &error);
-    Db *db = sql ? db_open(&lenient, NULL, &error) : NULL;
-    const bool built = db && db_run(db, "PRAGMA page_size = 1024; BEGIN") == DB_OK &&
-                       db_run(db, sql) == DB_OK && db_run(db, "COMMIT") == DB_OK;
-    if (built) {
-        const Image image = db_image(db);
-        arm->base = (Image){arena_clone(arena, image.bytes, image.size, image.size, 1), image.size};
-    }
-    db_close(db);
-}
-
 /* sqlite_sequence exists only once some table has AUTOINCREMENT. */
 static void include_counters(Cutter *cutter, const SearchTask *task) {
     bool in_steps = false;
@@ -266,29 +244,9 @@ static Arm with_work_limit(Arena *arena, const Study *study) {
     Driver *driver = NEW(arena, Driver);
     *driver = *arm.driver;
     driver->defensive &= study->failed; /* else the study has shown that it refuses nothing */
-    driver->work_limit = db_work(study->after_db) + ALLOWANCE;
+    driver->work_limit = study->work + ALLOWANCE;
     arm.driver = driver;
     return arm;
-}
-
-/* A full-text index that no trigger feeds is kept in step by the application. */
-static const char *upkeep_of(Arena *arena, const Schema *part) {
-    Text text = {.arena = arena};
-    EACH (const Table, index, &part->tables) {
-        const char *content =
-            table_is_full_text(index) ? table_option(arena, index, "content") : NULL;
-        const char *name = sql_name(arena, index->name);
-        const Table *source = schema_table(part, content);
-        bool manual = source != NULL;
-        EACH (const Column, column, &index->columns)
-            manual = manual && table_column(source, column->name) != NONE;
-        EACH (const SchemaObject, trigger, &part->objects)
-            manual = manual &&
-                     !(trigger->kind == OBJECT_TRIGGER && name_contains(trigger->sql, index->name));
-        if (manual)
-            text_format(&text, "INSERT INTO %s (%s) VALUES ('rebuild');\n", name, name);
-    }
-    return text.bytes;
 }
 
 bool slice_widen(Slice *slice, const Study *study, const Study *other) {
@@ -322,20 +280,20 @@ Slice slice_cut(Arena *arena, const SearchTask *task, const Study *study, const 
         const SchemaObject *object = &schema->objects.items[i];
         if (!cutter.included[i] || (!other && is_idle_index(&cutter, object)))
             continue;
-        PUSH(arena, &part.objects, *object);
+        part_add(arena, study, &part, object);
         if (object->kind != OBJECT_TABLE)
             continue;
         const size_t t = study_old_table(study, object->name);
-        PUSH(arena, &part.tables, schema->tables.items[t]);
+
         cutter.slice.watched[t] = names_find(&task->runner_tables, object->name) == NONE;
         cutter.slice.wanted[t] &= cutter.slice.watched[t];
     }
-    cutter.slice.arm.upkeep = cutter.slice.other.upkeep = upkeep_of(arena, &part);
+    cutter.slice.arm.upkeep = cutter.slice.other.upkeep = part_upkeep(arena, &part);
     if (task->arm.executor || cutter.slice.other.executor || study->failed ||
         (other && other->failed))
         return cutter.slice;
     if (part.objects.count < schema->objects.count)
-        build_base(&cutter, &part);
+        part_build(arena, study, &part, &cutter.slice.arm);
     cutter.slice.other.base = cutter.slice.arm.base;
     cutter.slice.part = part;
     /* A slice on which the deploy cannot even run lacks something that no name pointed to. */

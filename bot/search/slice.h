@@ -20,8 +20,4 @@ Slice slice_cut(Arena *arena, const SearchTask *task, const Study *study, const 
 /* Goes back to the whole base and the real steps, and says whether that changes anything. */
 bool slice_widen(Slice *slice, const Study *study, const Study *other);
 
-/* shortcut.c: gives the arm cheaper steps with the same effect, which fit its base alone. Returns
- * false, having changed nothing, where the steps fail on that base. */
-bool arm_shortcut(Arena *arena, const Study *study, Arm *arm);
-
 #endif

@@ -178,12 +178,12 @@ static void read_query(Farm *farm, const char *sql, bool after) {
 
 /* What the new home of a column asks of its values. */
 static void read_destination(Farm *farm, const LiveTable *live, size_t to) {
-    const Table *table = schema_table(&farm->study->after, live->name);
     const LiveColumn *column = &live->columns.items[to];
     EACH (const Origin, origin, &column->origins) {
         Plot *plot = &farm->plots[origin->table];
         if (!plot->fields)
             continue;
+        const Table *table = schema_table(&farm->study->after, live->name);
         Field *field = &plot->fields[origin->column];
         const Column *now = &table->columns.items[to];
         field->keen |= origin->kind != FLOW_COPIED || now->affinity != field->column->affinity;

@@ -170,6 +170,7 @@ static void delete_rows(const Tracer *tracer, LiveTable *table) {
 static LiveTable *create_table(const Tracer *tracer) {
     const char *name = tracer->statement->shape.name;
     LiveTable *table = tables_add(tracer->arena, tracer->study, name, tracer->step);
+    table->temporary = tracer->statement->shape.temporary;
     const StringList names = column_names(tracer, name, false);
     EACH (const String, column, &names)
         PUSH(tracer->arena, &table->columns, (LiveColumn){.name = *column, .base_column = NONE});
@@ -205,7 +206,7 @@ void lineage_after(const Tracer *tracer, const Pending *pending) {
     if (shape->object != OBJECT_TABLE)
         return;
     if (shape->verb == VERB_CREATE) {
-        if (statement->target && !token_in(shape->all.begin + 1, "TEMP TEMPORARY"))
+        if (statement->target && !shape->temporary)
             return; /* IF NOT EXISTS */
         statement->target = create_table(tracer);
     }

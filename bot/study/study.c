@@ -59,11 +59,20 @@ static void note_reach(Study *study, const Statement *statement) {
             if (object->kind == shape->object && name_equal(object->name, shape->name))
                 raise_reach(study, study_old_table(study, object->table), REACH_NAMED);
         }
+    /* While a temporary object hides a table, only SQLite knows which of them a name means. */
+    if (shape->verb == VERB_CREATE && shape->temporary)
+        reach_table(study, study_live_table(study, shape->name), REACH_CHANGED);
     /* VACUUM may renumber the rowids that a full-text index relies on. */
     if (token_is(shape->all.begin, "VACUUM"))
         EACH (const Table, table, &study->before.tables)
             if (table_is_full_text(table))
                 raise_reach(study, study_old_table(study, table->name), REACH_CHANGED);
+}
+
+static bool is_schema_writable(Arena *arena, Db *db) {
+    Rows rows;
+    return db_query(db, arena, "PRAGMA writable_schema", &rows) != DB_OK ||
+           (rows.count && rows.cells.items[0].integer);
 }
 
 static bool study_step(Arena *arena, Study *study, size_t index) {
@@ -91,6 +100,8 @@ static bool study_step(Arena *arena, Study *study, size_t index) {
         return false;
     }
     lineage_after(&tracer, &pending);
+    statement->unlocks_schema =
+        name_contains(step->sql, "writable_schema") && is_schema_writable(arena, db);
     return true;
 }
 
@@ -111,7 +122,7 @@ static void mention_defined_columns(Arena *arena, Statement *statement) {
  * an executor's work, a rolled back transaction, an edit of sqlite_master, a temporary table. */
 static void reconcile(Arena *arena, Study *study) {
     EACH (const LiveTableRef, table, &study->tables)
-        if ((*table)->name && !schema_table(&study->after, (*table)->name))
+        if ((*table)->temporary || !schema_table(&study->after, (*table)->name))
             (*table)->name = NULL;
     EACH (const Table, real, &study->after.tables) {
         LiveTable *table = study_live_table(study, real->name);
@@ -143,17 +154,17 @@ static bool study_executor(Arena *arena, Study *study, Error *error) {
 
 static bool study_steps(Arena *arena, Study *study, Error *error) {
     const Arm *arm = study->arm;
+    const uint64_t started = db_total_work();
     study->after_db = db_open(arm->driver, &arm->base, error);
     if (!study->after_db)
         return false;
     for (size_t i = 0; i < arm->steps.count && !study->failed; i++)
         study->failed = !study_step(arena, study, i);
+    study->work = db_total_work() - started;
     study->uncommitted = db_in_transaction(study->after_db);
-    if (study->uncommitted)
-        db_run(study->after_db, "ROLLBACK");
     EACH (Statement, statement, &study->statements)
         mention_defined_columns(arena, statement);
-    return true;
+    return (study->after_db = db_reconnect(study->after_db, error)) != NULL;
 }
 
 bool study_open(Arena *arena, const Arm *arm, Study *study, Error *error) {

@@ -1,7 +1,7 @@
+#include "sqlwitness/give_up.h"
 #include "sqlwitness/support.h"
 
 #include <stdalign.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,7 +17,11 @@
 #define SINGLE_BLOCKS 0
 #endif
 
-enum { BLOCK_SIZE = SINGLE_BLOCKS ? 0 : 32 * 1024, EXIT_INCOMPLETE = 3, FIRST_CAPACITY = 4 };
+enum { BLOCK_SIZE = SINGLE_BLOCKS ? 0 : 32 * 1024, FIRST_CAPACITY = 4 };
+
+/* Of all arenas together. */
+static const size_t MOST_BYTES = (size_t)1536 * 1024 * 1024;
+static size_t bytes_held;
 
 typedef struct Block {
     struct Block *next;
@@ -30,8 +34,7 @@ struct Arena {
 };
 
 static _Noreturn void out_of_memory(void) {
-    (void)fputs("sqlwitness: out of memory\n", stderr);
-    _Exit(EXIT_INCOMPLETE);
+    give_up("it needs more memory than the limit allows");
 }
 
 Arena *arena_new(void) {
@@ -44,6 +47,7 @@ Arena *arena_new(void) {
 void arena_clear(Arena *arena) {
     while (arena->blocks) {
         Block *next = arena->blocks->next;
+        bytes_held -= arena->blocks->size;
         free(arena->blocks);
         arena->blocks = next;
     }
@@ -65,7 +69,8 @@ static char *reserve(Arena *arena, size_t count, size_t size) {
     if (!block || block->size - block->used < bytes) {
         const bool oversized = bytes > BLOCK_SIZE / 4;
         const size_t room = oversized ? bytes : BLOCK_SIZE;
-        block = malloc(sizeof *block + room);
+        bytes_held += room;
+        block = bytes_held > MOST_BYTES ? NULL : malloc(sizeof *block + room);
         if (!block)
             out_of_memory();
         /* An oversized block goes second, so that the open one keeps filling. */

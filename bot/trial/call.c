@@ -76,7 +76,7 @@ OperationCall stage_call(Stage *stage, Arena *arena, const Form *form,
         take_step(db, arena, &form->items[i], bindings_apply(arena, form->items[i].sql, bindings),
                   &call);
     if (db_in_transaction(db)) {
-        db_run(db, "ROLLBACK");
+        db_roll_back(db);
         PUSH(arena, &call.ran, "ROLLBACK");
     }
     const Image left = db_image(db);

@@ -1,4 +1,5 @@
 #include "steps.h"
+#include "sqlwitness/give_up.h"
 
 static bool is_write(const Step *step) {
     Scanner scanner = {.next = step->sql};
@@ -11,9 +12,11 @@ bool steps_advance(Db *db, Arena *arena, const StepList *steps, Progress *progre
                    StepFailure *failure) {
     const size_t index = progress->next++;
     const Step *step = &steps->items[index];
+    give_up_near(step->file, step->line);
     db_apply_limits(db, true);
     const DbStatus status = step->kind == STEP_REFUSED ? DB_FAILED : db_run(db, step->sql);
     db_apply_limits(db, false);
+    give_up_near(NULL, 0);
     if (status == DB_OK) {
         if (is_write(step))
             progress->written = step->file;
@@ -26,8 +29,7 @@ bool steps_advance(Db *db, Arena *arena, const StepList *steps, Progress *progre
         .step = index,
         .message = string_copy(arena, step->kind == STEP_REFUSED ? step->refusal : db_message(db)),
         .half_migrated = progress->committed && string_equal(progress->committed, step->file)};
-    if (db_in_transaction(db))
-        db_run(db, "ROLLBACK");
+    db_roll_back(db);
     return false;
 }
 

@@ -3,6 +3,9 @@
 #include "edit.h"
 #include "steps.h"
 
+/* Each probe has an allowance of its own, so that an endless one starves no other. */
+enum { PROBE_WORK = 10 * 1000 * 1000, PROBE_WORK_PER_BYTE = 8 };
+
 typedef struct {
     const Table *table;
     Query *query;
@@ -87,10 +90,6 @@ DbStatus trial_apply(Trial *trial, const Edit *edit) {
     return status;
 }
 
-static Image image_copy(Arena *arena, Image image) {
-    return (Image){arena_clone(arena, image.bytes, image.size, image.size, 1), image.size};
-}
-
 static void note_status(const Run *run, const Db *db, Answer *answer, DbStatus status) {
     answer->status = status;
     answer->answered = status == DB_OK;
@@ -113,8 +112,10 @@ static void ask(const Run *run, Db *db, size_t moment) {
     for (size_t i = 0; i < run->probes->count; i++) {
         const Probe *probe = &run->probes->items[i];
         Answer *answer = &run->outcome.answers[i];
-        if (probe->moment != moment)
+        if (probe->moment != moment || probe->kind == PROBE_SKIPPED)
             continue;
+        const uint64_t allowance =
+            db_allow(db, PROBE_WORK + db_image(db).size * PROBE_WORK_PER_BYTE);
         if (probe->kind == PROBE_WRITE) {
             ask_write(run, db, probe, answer);
         } else if (probe->kind == PROBE_IMAGE) {
@@ -128,6 +129,7 @@ static void ask(const Run *run, Db *db, size_t moment) {
         } else {
             note_status(run, db, answer, db_query(db, run->arena, probe->sql, &answer->rows));
         }
+        db_allow(db, allowance);
     }
 }
 
@@ -203,8 +205,13 @@ static Db *migrate_outside(Run *run, Image before) {
 static Db *migrate_inside(Run *run, Image before) {
     const StepList *steps = &run->trial->arm->steps;
     Db *db = connect(run, before);
+    bool *watched = NEW_ARRAY(run->arena, bool, steps->count);
+    EACH (const Probe, probe, run->probes)
+        if (probe->moment < steps->count)
+            watched[probe->moment] = true;
     for (Progress progress = {0}; db && progress.next < steps->count;) {
-        ask(run, db, progress.next);
+        if (watched[progress.next])
+            ask(run, db, progress.next);
         if (!steps_advance(db, run->arena, steps, &progress, &run->outcome.failure)) {
             run->outcome.kind = OUTCOME_ABORTED;
             db_close(db);
@@ -214,9 +221,9 @@ static Db *migrate_inside(Run *run, Image before) {
         if (run->costs)
             run->costs[progress.next - 1] = db_take_cost(db);
     }
-    /* What a migration leaves uncommitted is gone once its runner closes the connection. */
-    if (db && db_in_transaction(db))
-        db_run(db, "ROLLBACK");
+    Error error;
+    if (db && !(db = db_reconnect(db, &error)))
+        end_with(run, OUTCOME_ABORTED, DB_EXHAUSTED, error.message);
     return db;
 }
 

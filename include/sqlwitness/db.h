@@ -42,6 +42,8 @@ Value value_copy(Arena *arena, Value value);
 bool value_identical(Value left, Value right);
 /* A total order in which 1 and 1.0 are equal, as in SQL. */
 int value_compare(Value left, Value right);
+/* Adds a value to a hash. Identical values add the same. */
+uint64_t value_hash(uint64_t hash, Value value);
 /* As text, without quotes; empty for NULL. */
 const char *value_string(Arena *arena, Value value);
 /* The number that all of `text` spells, or NULL. */
@@ -82,7 +84,7 @@ typedef struct {
     bool alter_column; /* libSQL's ALTER TABLE ... ALTER COLUMN ... TO */
     LIST(AppFunction) functions;
     LIST(AppCollation) collations;
-    uint64_t work_limit;   /* in instructions, where it is below the usual one; or 0 */
+    uint64_t work_limit;   /* of one connection, as db_total_work counts; 0 is the usual one */
     StringList extensions; /* native code: from trusted settings only */
     struct {
         int columns, compound_terms, trigger_depth, like_pattern; /* 0 leaves SQLite's own */
@@ -103,12 +105,17 @@ typedef struct {
     size_t size;
 } Image;
 
+Image image_copy(Arena *arena, Image image);
+
 typedef struct Db Db;
 
 /* An empty database, or a copy of `image`. The caller closes it. */
 Db *db_open(const Driver *driver, const Image *image, Error *error);
 /* Accepts NULL. */
 void db_close(Db *db);
+/* The database as the next program to open it finds it: with no open transaction, temporary object
+ * or pragma. Takes `db`, and returns it or another; NULL on failure. */
+Db *db_reconnect(Db *db, Error *error);
 const Driver *db_driver(const Db *db);
 /* What is committed. Borrowed until the next write. */
 Image db_image(const Db *db);
@@ -119,12 +126,19 @@ DbStatus db_query(Db *db, Arena *arena, const char *sql, Rows *rows);
 /* Why the last call failed. Borrowed until the next call. */
 const char *db_message(const Db *db);
 bool db_in_transaction(const Db *db);
+/* Does nothing outside a transaction. */
+void db_roll_back(Db *db);
 /* Whether a deferred foreign key would fail a COMMIT now. */
 bool db_defers_violation(const Db *db);
 /* Rows that the last INSERT, UPDATE or DELETE changed itself, triggers and cascades aside. */
 size_t db_changes(const Db *db);
-/* Instructions since it was opened or restored. */
-uint64_t db_work(const Db *db);
+/* What all connections of this process have done so far, in instructions of SQLite or their worth.
+ * The same SQL on the same database and library always adds the same. */
+uint64_t db_total_work(void);
+/* Whether any of its statements has ended with DB_EXHAUSTED. */
+bool db_was_exhausted(const Db *db);
+/* Sets the work that the connection may still do, and returns what it had left. */
+uint64_t db_allow(Db *db, uint64_t work);
 /* Switches the driver's limits on or off. */
 void db_apply_limits(Db *db, bool apply);
 /* Takes effect outside a transaction only. */

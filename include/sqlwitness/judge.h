@@ -49,6 +49,8 @@ const Rows *judge_rows_before(const Judge *judge, const Outcome *outcome, size_t
 
 /* One fault for each kind, subject and variant. */
 FaultList judge_outcome(Judge *judge, Arena *arena, const Outcome *outcome);
+/* The same fault in this outcome, or NULL. It is faster, and adds to no notice. */
+const Fault *judge_finds(Judge *judge, Arena *arena, const Outcome *outcome, const Fault *sought);
 
 /* A value that the deploy made of a row's own, in a column that must be unique. */
 typedef struct {

@@ -47,6 +47,7 @@ typedef struct {
     bool hasty;        /* one finding is enough, and its witness need not be small */
     bool single;       /* the first fault is enough, and is shrunk as usual */
     FindingList known; /* faults of these kinds and subjects are passed over */
+    FindingList rough; /* and these are reported, but their witnesses need not be small */
 } SearchTask;
 
 typedef struct {

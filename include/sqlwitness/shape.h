@@ -34,6 +34,7 @@ typedef struct {
     Verb verb;
     Span all;
     ObjectKind object; /* what CREATE or DROP names */
+    bool temporary;
     const char *name;  /* the table, object or pragma */
     const char *table; /* that an index or trigger is on */
     const char *column, *new_name;

@@ -69,6 +69,8 @@ Span span_inside(Span span, const Token *open);
 Span span_unwrap(Span span);
 /* Whether any token, at any depth, is one of `texts`. */
 bool span_has(Span span, const char *texts);
+/* For a token of a span: whether it stands where a table could be meant. */
+bool token_may_name_table(const Token *token);
 /* Whether any token, at any depth, spells this name. */
 bool span_mentions(Span span, const char *name);
 

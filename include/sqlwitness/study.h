@@ -57,6 +57,7 @@ typedef struct {
     bool totalled;      /* and adds them up, or lists them */
     bool guarded;       /* a feed leaves out rows that exist already */
     bool written_by_trigger;
+    bool temporary;
 } LiveTable;
 
 typedef LiveTable *LiveTableRef;
@@ -77,6 +78,7 @@ typedef struct {
     MentionList mentions;
     LiveTable *target;                 /* the table that it names, or NULL */
     bool foreign_keys, in_transaction; /* as it starts */
+    bool unlocks_schema;               /* it leaves `writable_schema` on */
 } Statement;
 
 /* How far a deploy reaches into an old table. */
@@ -95,6 +97,7 @@ typedef struct {
     LIST(Statement) statements;
     LIST(LiveTableRef) tables; /* the old ones first, in order */
     Reach *reach;              /* for each old table */
+    uint64_t work;             /* of the steps on the base */
     /* Either leaves `after` equal to `before`, and the live tables without meaning. */
     bool failed;      /* even on the base */
     bool uncommitted; /* it ends inside a transaction */

@@ -95,6 +95,7 @@ typedef enum {
     PROBE_WRITE,     /* runs with foreign keys on, and is undone */
     PROBE_FORBIDDEN, /* before the deploy: a row in its answer makes the input illegal */
     PROBE_IMAGE,     /* has no SQL, and is answered with the committed bytes */
+    PROBE_SKIPPED,   /* is not asked, and only keeps the others in their places */
 } ProbeKind;
 
 /* One statement that observes the database. */

@@ -1,0 +1,21 @@
+/* A deploy that rebuilds forty tables may have forty faults, each about two or three of them. A
+ * fault is shrunk on just the tables and statements that lead to it. That is a guess by names, so
+ * it serves only to shrink: nothing is found or confirmed on a focus. */
+#ifndef SQLWITNESS_SEARCH_FOCUS_H
+#define SQLWITNESS_SEARCH_FOCUS_H
+
+#include "slice.h"
+#include "sqlwitness/judge.h"
+
+typedef struct Lens Lens;
+
+/* NULL where the deploy is too small to gain, or its statements cannot be told apart. It borrows
+ * its arguments, and the caller closes it. */
+Lens *lens_open(Arena *arena, const Brief *brief, const Slice *slice, const ProbeList *probes);
+/* Accepts NULL. */
+void lens_close(Lens *lens);
+/* A trial on which these edits should show the fault as they do on the slice, borrowed until the
+ * next call. NULL where none is much cheaper, or `lens` is NULL. */
+Trial *lens_focus(Lens *lens, const Fault *fault, const EditList *edits);
+
+#endif
