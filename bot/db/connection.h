@@ -64,7 +64,9 @@ void sandbox_install(Db *db);
 /* work.c */
 void work_install(Db *db);
 void work_renew(Db *db);
-/* Around each compilation and each run. Returns false where the connection may do no more. */
+/* Like sqlite3_prepare_v2, within the limits. */
+int work_compile(Db *db, const char *sql, sqlite3_stmt **statement, const char **rest);
+/* Around each run. Returns false where the connection may do no more. */
 bool work_begin(Db *db);
 void work_end(Db *db);
 

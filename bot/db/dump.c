@@ -76,3 +76,9 @@ const char *db_dump(Db *db, Arena *arena, Error *error) {
     Schema schema;
     return schema_read(db, arena, &schema, error) ? db_dump_part(db, arena, &schema, error) : NULL;
 }
+
+size_t db_count_rows(Db *db, Arena *arena, const char *table) {
+    Rows rows;
+    const char *sql = string_format(arena, "SELECT count(*) FROM main.%s", sql_name(arena, table));
+    return db_query(db, arena, sql, &rows) == DB_OK ? (size_t)rows.cells.items[0].integer : 0;
+}

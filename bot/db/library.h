@@ -37,6 +37,9 @@ extern const sqlite3_mem_methods LIMITED_MEMORY;
 
 /* Adds to db_total_work (work.c). */
 void work_add(uint64_t work);
+/* Only a refused allocation interrupts SQLite while it compiles, as it may for minutes on views
+ * that double each other. */
+bool work_stops_compiling(void);
 
 /* The file system in memory (files.c) */
 

@@ -32,7 +32,7 @@ static void *allocate(int wanted) {
     const uint32_t size = (uint32_t)round_up(wanted);
     const bool small = size <= LARGEST_POOLED;
     Header *header = NULL;
-    if (bytes_in_use + size > MEMORY_LIMIT)
+    if (bytes_in_use + size > MEMORY_LIMIT || work_stops_compiling())
         return NULL;
     if (small && spares[size / GRAIN]) {
         header = &spares[size / GRAIN]->header;

@@ -38,10 +38,7 @@ static DbStatus status_of(Db *db, int code) {
 }
 
 static DbStatus compile(Db *db, const char *sql, sqlite3_stmt **statement, const char **rest) {
-    const int code = work_begin(db) ? db->sqlite->prepare_v2(db->handle, sql, -1, statement, rest)
-                                    : SQLITE_INTERRUPT;
-    work_end(db);
-    return status_of(db, code);
+    return status_of(db, work_compile(db, sql, statement, rest));
 }
 
 static DbStatus compile_one(Db *db, const char *sql, sqlite3_stmt **statement) {

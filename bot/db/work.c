@@ -8,7 +8,7 @@
 
 enum {
     STATEMENT_WORK = 100 * 1000 * 1000,
-    CONNECTION_WORK = 400 * 1000 * 1000,
+    CONNECTION_WORK = 250 * 1000 * 1000,
     WORK_PER_DISK_BYTE = 30, /* for each statement on a real database */
     INSTRUCTIONS_PER_CALL = 200,
     STATEMENT_SECONDS = 4,
@@ -16,6 +16,7 @@ enum {
 };
 
 static uint64_t total_work;
+static const Db *compiling;
 static volatile sig_atomic_t statement_seconds = UNTIMED;
 
 uint64_t db_total_work(void) {
@@ -47,6 +48,22 @@ static bool is_overworked(const Db *db) {
     if (db->disk)
         return work > STATEMENT_WORK + db->disk->copy.size * WORK_PER_DISK_BYTE;
     return work > STATEMENT_WORK || work > db->allowance || statement_seconds > STATEMENT_SECONDS;
+}
+
+bool work_stops_compiling(void) {
+    return compiling && is_overworked(compiling);
+}
+
+int work_compile(Db *db, const char *sql, sqlite3_stmt **statement, const char **rest) {
+    int code = SQLITE_INTERRUPT;
+    if (work_begin(db)) {
+        compiling = db;
+        code = db->sqlite->prepare_v2(db->handle, sql, -1, statement, rest);
+        code = code == SQLITE_NOMEM && is_overworked(db) ? SQLITE_INTERRUPT : code;
+        compiling = NULL;
+    }
+    work_end(db);
+    return code;
 }
 
 static int count_instructions(void *db) {

@@ -3,14 +3,10 @@
 
 static size_t count_seeded(Search *search, size_t table) {
     const Table *counted = &search->study->before.tables.items[table];
-    Rows rows;
-    const char *sql = string_format(search->arena, "SELECT count(*) FROM %s",
-                                    sql_name(search->arena, counted->name));
-    return !table_is_index(search->arena, &search->study->before, counted) &&
-                   names_find(&search->task->runner_tables, counted->name) == NONE &&
-                   db_query(search->study->before_db, search->arena, sql, &rows) == DB_OK
-               ? (size_t)rows.cells.items[0].integer
-               : 0;
+    if (table_is_index(search->arena, &search->study->before, counted) ||
+        names_find(&search->task->runner_tables, counted->name) != NONE)
+        return 0;
+    return db_count_rows(search->study->before_db, search->arena, counted->name);
 }
 
 void confirm_finish(Hunt *hunt, const Outcome *outcome, Finding *finding) {

@@ -416,7 +416,11 @@ bool draft_plant(Forge *forge, const Draft *draft, EditKind kind) {
         repair(forge, draft);
         if (plot->rowid_matters)
             draft->row[width] = next_key(forge, plot);
-        if (trial_apply(forge->trial, &edit) == DB_OK) {
+        const DbStatus status = trial_apply(forge->trial, &edit);
+        if (status == DB_EXHAUSTED) {
+            forge->effort = 0;
+            forge->farm->endless = forge->edits.count ? forge->farm->endless : plot->table;
+        } else if (status == DB_OK) {
             if (kind == EDIT_INSERT)
                 PUSH(forge->arena, &crop->rows, draft->row);
             PUSH(forge->arena, &forge->edits, edit);

@@ -29,6 +29,30 @@ void search_note_exhaustion(Search *search, const Arm *arm, const StepFailure *f
                  : "Check the `command` setting."});
 }
 
+/* Each trial reads every row that the migrations themselves put into these tables. */
+static bool admits_rows(Search *search, const Study *study) {
+    enum { MOST_ROWS = 200000 };
+    size_t before = 0;
+    size_t after = 0;
+    EACH (const LiveTableRef, live, &study->tables) {
+        const bool old = (*live)->first_name != NULL;
+        if (old && study->reach[(*live)->base_table] < REACH_ALTERED)
+            continue;
+        before += old ? db_count_rows(study->before_db, search->arena, (*live)->first_name) : 0;
+        after += (*live)->name && (old || (*live)->sources.count)
+                     ? db_count_rows(study->after_db, search->arena, (*live)->name)
+                     : 0;
+    }
+    if (before <= MOST_ROWS && after <= MOST_ROWS)
+        return true;
+    search_add_gap(search,
+                   string_format(search->arena,
+                                 "Migrations seed its tables with more than the limit of %s.",
+                                 display_count(search->arena, MOST_ROWS, "row")),
+                   "Add the largest seed file to `ignore`, or accept the file as unchecked.");
+    return false;
+}
+
 bool search_screen(Search *search, const Study *study) {
     Finding place = {0};
     if (study->failed && study->failure.status >= DB_REFUSED) {
@@ -47,7 +71,7 @@ bool search_screen(Search *search, const Study *study) {
                    "its effect on rows cannot be followed.",
                    "Rebuild the table instead, or accept the file as unchecked."});
     if (!study->uncommitted)
-        return true;
+        return admits_rows(search, study);
     search_add_gap(search, "The migration ends inside a transaction, so none of it would last.",
                    "End it with `COMMIT`.");
     return false;
@@ -66,10 +90,14 @@ bool search_admits(Arena *arena, const Arm *arm, SearchResult *result) {
     return false;
 }
 
-void search_note_overwork(Search *search) {
-    if (db_was_exhausted(search->study->before_db) ||
-        (!search->study->failed && db_was_exhausted(search->study->after_db)))
+bool search_note_overwork(Search *search) {
+    const Study *study = search->study;
+    if (!search->overworked && (db_was_exhausted(study->before_db) ||
+                                (!study->failed && db_was_exhausted(study->after_db)))) {
         search_add_gap(
             search, "Reading its tables, views or triggers does more work than the limit allows.",
             "Simplify the largest of them, or accept the file as unchecked.");
+        search->overworked = true;
+    }
+    return search->overworked;
 }

@@ -66,6 +66,17 @@ static void try_candidate(Hunt *hunt, Arena *arena, Style style, Random *random)
     const uint64_t started = db_total_work();
     EditList edits = candidate_make(&hunt->farm, hunt->trial, arena, style, random_next(random));
     hunt->heard += db_total_work() - started;
+    if (hunt->farm.endless && !farm_tame(&hunt->farm)) {
+        search_add_gap(
+            hunt->search,
+            string_format(hunt->search->arena,
+                          "Adding one row to %s does more work than the limit allows.",
+                          as_code(arena, hunt->farm.endless->name)),
+            "Make its triggers and constraints finish, or accept the file as unchecked.");
+        hunt->exhausted = true;
+        return;
+    }
+    hunt->farm.endless = NULL;
     const size_t rescues = hunt_is_frugal(hunt) ? 1 : style.rows < PACKED_ROWS ? 0 : RESCUES;
     for (size_t rescue = 0; hear(hunt, arena, &edits) != OUTCOME_MIGRATED && rescue < rescues &&
                             edits.count > 2 && !is_over(hunt);

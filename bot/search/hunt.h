@@ -16,6 +16,7 @@ typedef struct {
     const Schema *dumped;
     size_t *seeded;     /* rows of each old table in the base, once a witness needs them */
     bool saved_orphans; /* saved inputs run in the pass that allows orphans */
+    bool overworked;
 } Search;
 
 enum { MOST_LEADS = 5, PACKED_ROWS = 28 };
@@ -104,8 +105,8 @@ bool search_knows(const Search *search, FindingKind kind, const char *subject);
 bool search_admits(Arena *arena, const Arm *arm, SearchResult *result);
 /* Notes what makes it unfit whatever the rows, and says whether to search on. */
 bool search_screen(Search *search, const Study *study);
-/* Notes a question about the two schemas that hit a limit. */
-void search_note_overwork(Search *search);
+/* Notes a question about the two schemas that hit a limit, and says whether one did. */
+bool search_note_overwork(Search *search);
 void search_add_gap(Search *search, const char *message, const char *remedy);
 void search_note_exhaustion(Search *search, const Arm *arm, const StepFailure *failure);
 

@@ -76,6 +76,7 @@ typedef struct {
     Plot *plots; /* for each old table */
     size_t count;
 
+    const Table *endless;  /* where the very first row of a candidate passed the limit on work */
     StringList separators; /* that the SQL joins values with */
 } Farm;
 

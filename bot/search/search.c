@@ -133,7 +133,8 @@ static bool conduct(Hunt *hunt, Error *error) {
         search->result->flows = judge_flows(hunt->judge, search->arena);
         take_opinion(hunt, &opinion);
     }
-    if (!search->task->budget || is_satisfied(search))
+    hunt->exhausted |= search_note_overwork(search);
+    if (!search->task->budget || is_satisfied(search) || search->overworked)
         return true;
     hunt->trial = hunt_open_trial(hunt, &search->slice.arm, &search->slice.other, error);
     if (!hunt->trial || !hunt_run(hunt, error))

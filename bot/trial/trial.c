@@ -4,7 +4,7 @@
 #include "steps.h"
 
 /* Each probe has an allowance of its own, so that an endless one starves no other. */
-enum { PROBE_WORK = 10 * 1000 * 1000, PROBE_WORK_PER_BYTE = 8 };
+enum { PROBE_WORK = 10 * 1000 * 1000, PROBE_WORK_PER_BYTE = 8, MOST_ENDLESS = 4 };
 
 typedef struct {
     const Table *table;
@@ -108,6 +108,8 @@ static void ask_write(const Run *run, Db *db, const Probe *probe, Answer *answer
 }
 
 static void ask(const Run *run, Db *db, size_t moment) {
+    const uint64_t each = PROBE_WORK + db_image(db).size * PROBE_WORK_PER_BYTE;
+    const uint64_t started = db_total_work();
     Trial *trial = run->trial;
     for (size_t i = 0; i < run->probes->count; i++) {
         const Probe *probe = &run->probes->items[i];
@@ -115,7 +117,7 @@ static void ask(const Run *run, Db *db, size_t moment) {
         if (probe->moment != moment || probe->kind == PROBE_SKIPPED)
             continue;
         const uint64_t allowance =
-            db_allow(db, PROBE_WORK + db_image(db).size * PROBE_WORK_PER_BYTE);
+            db_allow(db, db_total_work() - started < MOST_ENDLESS * each ? each : 0);
         if (probe->kind == PROBE_WRITE) {
             ask_write(run, db, probe, answer);
         } else if (probe->kind == PROBE_IMAGE) {

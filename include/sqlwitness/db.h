@@ -268,6 +268,8 @@ bool table_is_index(Arena *arena, const Schema *schema, const Table *table);
 bool table_hides_rowid(const Table *table);
 const char *object_kind_name(ObjectKind kind);
 
+/* 0 where the table cannot be read. */
+size_t db_count_rows(Db *db, Arena *arena, const char *table);
 /* SQL that rebuilds the database, rows included. */
 const char *db_dump(Db *db, Arena *arena, Error *error);
 /* The same for those of its objects and tables that `part` lists. */
