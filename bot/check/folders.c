@@ -1,5 +1,5 @@
 /* Finds the folders that a check concerns, on both sides, and follows those that moved. */
-#include "private.h"
+#include "changes.h"
 
 #include <string.h>
 
@@ -15,24 +15,6 @@ static bool side_read(const Check *check, Survey *survey, const Settings *settin
     side->written = written_for(check, settings, dir);
     return history_detect(survey, &side->written, declared || is_listed(settings, dir),
                           &side->detection, error);
-}
-
-/* The changes under a folder. They are sorted by path, and so are neighbours. */
-static ChangeList changes_under(const Check *check, const char *dir) {
-    const ChangeList *all = &check->changes;
-    const char *prefix = path_join(check->arena, dir, "");
-    size_t first = 0;
-    for (size_t end = all->count; first < end;) {
-        const size_t middle = first + (end - first) / 2;
-        if (strcmp(all->items[middle].path, prefix) < 0)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    size_t count = 0;
-    while (first + count < all->count && string_starts(all->items[first + count].path, prefix))
-        count++;
-    return (ChangeList){count ? all->items + first : NULL, count, 0};
 }
 
 /* Where the head moved the folder: the place in which its first migration reappears. */
@@ -138,10 +120,10 @@ static bool read_folder(Check *check, const char *dir, const StringList *asked, 
 
 /* Contracts may name the migrations of any folder. */
 static bool needs_every_folder(const Check *check) {
-    return check->options->all || check->describes || check->report->contracts_changed ||
-           (!check->options->without_contracts &&
+    return (!check->options->without_contracts &&
             (contracts_may_exist(check->arena, survey_tree(check->head)) ||
-             contracts_may_exist(check->arena, survey_tree(check->base))));
+             contracts_may_exist(check->arena, survey_tree(check->base)))) ||
+           check->options->all || check->describes || check->report->contracts_changed;
 }
 
 static void add_folder(Arena *arena, StringList *folders, const char *dir) {
@@ -245,5 +227,6 @@ bool views_find(Check *check, Error *error) {
     EACH (const DatabaseSettings, database, &check->proposed.databases)
         if (!require_migrations(check, database->dir, database->line, error))
             return false;
-    return !check->options->all || require_any(check, error);
+    return (!check->options->all || require_any(check, error)) &&
+           changes_report_ignored(check, error);
 }

@@ -90,9 +90,7 @@ static void add_ruling(const Changes *changes, const Ruling *ruling) {
         if (!decision->line && ruling->migration)
             PUSH(arena, &change.files, ruling->migration->path);
     }
-    text_format(&message, ": %s", sentence_ended(arena, decision->reason));
-    if (decision->risk)
-        text_format(&message, " Remaining risk: %s", sentence_ended(arena, decision->risk));
+    text_format(&message, ": %s", decision_grounds(arena, decision));
     change.message = text_string(&message);
     add_change(changes, change, &groups);
 }

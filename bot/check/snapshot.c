@@ -1,3 +1,4 @@
+/* Databases that come from a revision's files: from its schema file, or by its own command. */
 #include "private.h"
 
 #include <string.h>

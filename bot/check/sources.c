@@ -1,5 +1,5 @@
 /* The two sides of a check, and which side each setting is taken from. */
-#include "private.h"
+#include "changes.h"
 
 #include <string.h>
 #include <time.h>
@@ -67,60 +67,9 @@ static bool read_settings(Check *check, Tree *trusted, Error *error) {
     return true;
 }
 
-/* Adds the folders that the settings list. Says whether they name no library, whose folder would
- * count as a whole. */
-static bool add_listed(Arena *arena, const Settings *settings, StringList *places) {
-    size_t libraries = settings->sqlite.count + settings->shared.extensions.count;
-    EACH (const DatabaseSettings, database, &settings->databases) {
-        PUSH(arena, places, database->dir);
-        libraries += database->extensions.count;
-    }
-    return !libraries;
-}
-
-/* Where a change of the working tree can matter. No place at all stands for everywhere. */
-static bool list_places(const Check *check, StringList *places, Error *error) {
-    Arena *arena = check->arena;
-    Survey *const sides[] = {check->base, check->head};
-    PUSH(arena, places, CONTRACTS);
-    EACH (const String, typed, &check->options->dirs) {
-        const char *dir = repo_folder(check->repo, arena, *typed, error);
-        if (!dir)
-            return false;
-        PUSH(arena, places, dir);
-    }
-    if (!add_listed(arena, &check->trusted, places) ||
-        !add_listed(arena, &check->proposed, places) || strings_contain(places, "")) {
-        places->count = 0;
-        return true;
-    }
-    for (size_t i = 0; i < COUNT_OF(sides); i++) {
-        const StringList *paths = survey_paths(sides[i], error);
-        if (!paths)
-            return false;
-        EACH (const String, path, paths)
-            PUSH(arena, places, *path);
-    }
-    return true;
-}
-
-static bool find_changes(Check *check, Error *error) {
-    Tree *head = survey_tree(check->head);
-    StringList places = {0};
-    const bool ok =
-        (tree_commit(head) || list_places(check, &places, error)) &&
-        tree_changes(survey_tree(check->base), head, check->arena, &places, &check->changes, error);
-    check->sources.changes = check->changes;
-    return ok;
-}
-
-static bool reports_only(const char *setting) {
-    char today[sizeof "YYYY-MM-DD"];
-    time_t now = time(NULL);
-    struct tm day;
-    if (!setting || !gmtime_r(&now, &day) || !strftime(today, sizeof today, "%Y-%m-%d", &day))
-        return false;
-    return string_equal(setting, "true") || strcmp(today, setting) <= 0;
+static bool reports_only(Arena *arena, const char *setting) {
+    return setting &&
+           (string_equal(setting, "true") || strcmp(stamp_day(arena, time(NULL)), setting) <= 0);
 }
 
 static size_t budget_of(const Settings *settings) {
@@ -149,7 +98,7 @@ static void settle(Check *check) {
     report->seed = settings->seed;
     report->budget = settings->budget;
     report->whole_history = options->all;
-    report->report_only = reports_only(settings->report_only);
+    report->report_only = reports_only(check->arena, settings->report_only);
     report->shard_count = options->shard_count;
     if (options->shard_count)
         PUSH(check->arena, &report->shards, options->shard);
@@ -199,7 +148,7 @@ bool sources_open(Check *check, Error *error) {
     }
     if (!read_settings(check, trusted, error))
         return false;
-    if (check->compares && !find_changes(check, error))
+    if (check->compares && !changes_find(check, error))
         return false;
     settle(check);
     if (check->compares)

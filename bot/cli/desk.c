@@ -49,21 +49,13 @@ bool desk_plan(Desk *desk) {
     return planned;
 }
 
-const char *desk_time(Arena *arena, int64_t seconds) {
-    char text[sizeof "YYYY-MM-DDThh:mm:ssZ"];
-    struct tm parts;
-    const bool known = gmtime_r(&(time_t){(time_t)seconds}, &parts) &&
-                       strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &parts);
-    return string_copy(arena, known ? text : "");
-}
-
 Stamp desk_stamp(const Desk *desk) {
     const char *const names[] = {argument_text(desk->arguments, "by"),
                                  repo_config(desk->repo, "user.name"), getenv("USER"), "unknown"};
     size_t first = 0;
     while (!names[first] || !*names[first])
         first++;
-    return (Stamp){string_copy(desk->arena, names[first]), desk_time(desk->arena, time(NULL))};
+    return (Stamp){string_copy(desk->arena, names[first]), stamp_time(desk->arena, time(NULL))};
 }
 
 bool desk_write(const Desk *desk, const char *path, const char *text) {

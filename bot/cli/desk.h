@@ -23,8 +23,6 @@ typedef struct {
 ExitCode desk_run(Arena *arena, const Arguments *arguments, Error *error, bool (*work)(Desk *desk));
 /* Finds the migrations and their schemas, and reads no contract. */
 bool desk_plan(Desk *desk);
-/* Seconds since 1970 as UTC, in ISO 8601. */
-const char *desk_time(Arena *arena, int64_t seconds);
 /* The person whom --by or git names, and the time. */
 Stamp desk_stamp(const Desk *desk);
 /* Paths are from the repository's root. */

@@ -138,17 +138,11 @@ static bool add_database(Init *init, const char *dir, Error *error) {
 
 static void write_report_only(Init *init, bool wanted) {
     enum { SECONDS_A_WEEK = 7 * 24 * 60 * 60 };
-    char last_day[sizeof "YYYY-MM-DD"];
-    time_t end = time(NULL) + SECONDS_A_WEEK;
-    struct tm day;
-    wanted =
-        wanted ||
-        string_equal(
-            ask(init, "Only report, and fail no check, for the first week? (Enter: no)", "yes no"),
-            "yes");
-    if (wanted && gmtime_r(&end, &day) && strftime(last_day, sizeof last_day, "%Y-%m-%d", &day))
+    static const char QUESTION[] =
+        "Only report, and fail no check, for the first week? (Enter: no)";
+    if (wanted || string_equal(ask(init, QUESTION, "yes no"), "yes"))
         text_format(&init->settings, "report_only: %s   # the last day on which nothing gates\n",
-                    last_day);
+                    stamp_day(init->arena, time(NULL) + SECONDS_A_WEEK));
 }
 
 static bool open_trees(Init *init, Error *error) {

@@ -1,9 +1,9 @@
 #include "story.h"
 
 #include "sqlwitness/display.h"
+#include "sqlwitness/json.h"
 #include "sqlwitness/nearest.h"
 
-#include <jansson.h>
 #include <stdio.h>
 
 enum { LINE_BYTES = 400 };
@@ -19,8 +19,7 @@ static const Option OPTIONS[] = {
 static json_t *object_of(Arena *arena, const Pair *fields, size_t count, json_t *object) {
     for (size_t index = 0; index < count; index++)
         if (fields[index].value)
-            json_object_set_new(object, fields[index].name,
-                                json_string(display_valid(arena, fields[index].value)));
+            json_object_set_new(object, fields[index].name, json_text(arena, fields[index].value));
     return object;
 }
 

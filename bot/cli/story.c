@@ -35,7 +35,7 @@ static Episode episode_at(const Teller *teller, const char *kind, const char *pa
     Episode episode = {.kind = kind, .path = path, .detail = "not committed"};
     if (commit)
         episode = (Episode){kind,
-                            desk_time(teller->arena, commit->time),
+                            stamp_time(teller->arena, commit->time),
                             commit->author,
                             commit->id,
                             path,
@@ -223,10 +223,7 @@ static void tell_decision(Teller *teller, const Decision *decision) {
                                  last_change(teller, decision->path));
     episode.at = decision->stamp.at;
     episode.by = decision->stamp.by;
-    episode.detail = sentence_ended(arena, decision->reason);
-    if (decision->risk)
-        episode.detail = string_format(arena, "%s Remaining risk: %s", episode.detail,
-                                       sentence_ended(arena, decision->risk));
+    episode.detail = decision_grounds(arena, decision);
     if (decision->retires) {
         Story *story = story_named(teller, decision->retires, "retired");
         story->state = string_equal(story->state, "removed") ? "retired" : story->state;

@@ -63,10 +63,10 @@ const char *approval_fault(Arena *arena, const PromiseApproval *approval, const 
     return NULL;
 }
 
-static json_t *set_proposal(json_t *record, const Proposal *proposal) {
-    record_set(record, "source", proposal->source);
-    record_set(record, "at", proposal->at);
-    record_set(record, "text", proposal->text);
+static json_t *set_proposal(Arena *arena, json_t *record, const Proposal *proposal) {
+    record_set(arena, record, "source", proposal->source);
+    record_set(arena, record, "at", proposal->at);
+    record_set(arena, record, "text", proposal->text);
     return record;
 }
 
@@ -83,7 +83,7 @@ const char *proposal_path(Arena *arena, const char *name) {
 }
 
 const char *proposal_text(Arena *arena, const Proposal *proposal) {
-    return record_text(arena, set_proposal(record_new(), proposal));
+    return record_text(arena, set_proposal(arena, record_new(), proposal));
 }
 
 bool proposal_parse(Arena *arena, const TreeFile *file, Proposal *proposal, Error *error) {
@@ -93,17 +93,18 @@ bool proposal_parse(Arena *arena, const TreeFile *file, Proposal *proposal, Erro
 
 const char *approval_text(Arena *arena, const PromiseApproval *approval) {
     json_t *record = record_new();
-    record_set(record, "promise", approval->name);
-    record_set(record, "digest", approval->digest);
-    record_set(record, "migration_digest", approval->migration_digest);
-    record_set(record, "schema_digest", approval->schema_digest);
+    record_set(arena, record, "promise", approval->name);
+    record_set(arena, record, "digest", approval->digest);
+    record_set(arena, record, "migration_digest", approval->migration_digest);
+    record_set(arena, record, "schema_digest", approval->schema_digest);
     if (approval->follows.count)
-        record_set_list(record, "follows", &approval->follows);
-    record_set(record, "by", approval->stamp.by);
-    record_set(record, "at", approval->stamp.at);
+        record_set_list(arena, record, "follows", &approval->follows);
+    record_set(arena, record, "by", approval->stamp.by);
+    record_set(arena, record, "at", approval->stamp.at);
     if (approval->proposal.text)
-        json_object_set_new(record, "proposal", set_proposal(json_object(), &approval->proposal));
-    record_set(record, "approved", approval->approved);
+        json_object_set_new(record, "proposal",
+                            set_proposal(arena, json_object(), &approval->proposal));
+    record_set(arena, record, "approved", approval->approved);
     return record_text(arena, record);
 }
 

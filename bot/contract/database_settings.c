@@ -1,8 +1,6 @@
 /* The keys of one database. One table describes them, for reading, merging and listing. */
 #include "private.h"
 
-#include "sqlwitness/settings.h"
-
 static const char *const SWITCHES[] = {NULL, "on", "off"};
 static const char *const TRANSACTIONS[] = {NULL, "none", "per-file", "all"};
 
@@ -82,15 +80,6 @@ static const Field FIELDS[] = {
 
 #define EACH_FIELD(field)                                                                          \
     for (const Field *field = FIELDS; field < FIELDS + COUNT_OF(FIELDS); field++)
-
-bool switch_read(const Yaml *map, const char *key, Switch *value, Error *error) {
-    bool on = false;
-    if (!yaml_bool(map, key, &on, error))
-        return false;
-    if (yaml_get(map, key))
-        *value = on ? SWITCH_ON : SWITCH_OFF;
-    return true;
-}
 
 static bool read_path(Arena *arena, const Yaml *map, const char *key, const char **path,
                       Error *error) {

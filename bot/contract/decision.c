@@ -171,20 +171,27 @@ const char *sql_without_decisions(Arena *arena, const char *sql) {
     return text_string(&rest);
 }
 
+const char *decision_grounds(Arena *arena, const Decision *decision) {
+    const char *reason = sentence_ended(arena, decision->reason);
+    return decision->risk ? string_format(arena, "%s Remaining risk: %s", reason,
+                                          sentence_ended(arena, decision->risk))
+                          : reason;
+}
+
 void decision_write(Arena *arena, Decision *decision, const char *migration_name) {
     json_t *record = record_new();
     StringList selectors = {0};
     EACH (const Selector, selector, &decision->selectors)
         PUSH(arena, &selectors, selector_text(arena, *selector));
-    record_set(record, "retires", decision->retires);
-    record_set(record, "migration", decision->migration);
+    record_set(arena, record, "retires", decision->retires);
+    record_set(arena, record, "migration", decision->migration);
     if (selectors.count)
-        record_set_list(record, "accepts", &selectors);
-    record_set(record, "digest", decision->digest);
-    record_set(record, "reason", decision->reason);
-    record_set(record, "risk", decision->risk);
-    record_set(record, "by", decision->stamp.by);
-    record_set(record, "at", decision->stamp.at);
+        record_set_list(arena, record, "accepts", &selectors);
+    record_set(arena, record, "digest", decision->digest);
+    record_set(arena, record, "reason", decision->reason);
+    record_set(arena, record, "risk", decision->risk);
+    record_set(arena, record, "by", decision->stamp.by);
+    record_set(arena, record, "at", decision->stamp.at);
     decision->text = record_text(arena, record);
 
     /* Deciding the same thing again replaces the earlier decision. */

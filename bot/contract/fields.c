@@ -8,6 +8,15 @@ bool choice_read(const Yaml *map, const char *key, const char *choices, const ch
            yaml_text(map, key, text, error);
 }
 
+bool switch_read(const Yaml *map, const char *key, Switch *value, Error *error) {
+    bool on = false;
+    if (!yaml_bool(map, key, &on, error))
+        return false;
+    if (yaml_get(map, key))
+        *value = on ? SWITCH_ON : SWITCH_OFF;
+    return true;
+}
+
 bool logins_read(Arena *arena, const Yaml *map, const char *key, StringList *logins, Error *error) {
     if (!yaml_texts(arena, map, key, logins, error))
         return false;

@@ -3,9 +3,9 @@
 #define SQLWITNESS_CONTRACT_PRIVATE_H
 
 #include "sqlwitness/contract.h"
+#include "sqlwitness/json.h"
 #include "sqlwitness/saved.h"
-
-#include <jansson.h>
+#include "sqlwitness/settings.h"
 
 #define RULE_KEYS "same keeps never rejects"
 #define DRILL_KEYS "operation version resumable reversible lock"
@@ -20,6 +20,7 @@ const char *text_trimmed(Arena *arena, const char *text);
 /* Text that is one of `choices` (as for yaml_choice), or any text where those are NULL. */
 bool choice_read(const Yaml *map, const char *key, const char *choices, const char **text,
                  Error *error);
+bool switch_read(const Yaml *map, const char *key, Switch *value, Error *error);
 /* A list of GitHub logins, each without its "@". */
 bool logins_read(Arena *arena, const Yaml *map, const char *key, StringList *logins, Error *error);
 /* One statement, without the comments and semicolon around it. Accepts a NULL node. */
@@ -62,8 +63,8 @@ const char *record_path(Arena *arena, const char *folder, const char *migration_
                         const char *migration_name, const char *topic, const char *extension);
 json_t *record_new(void);
 /* Leaves out NULL. */
-void record_set(json_t *record, const char *key, const char *text);
-void record_set_list(json_t *record, const char *key, const StringList *texts);
+void record_set(Arena *arena, json_t *record, const char *key, const char *text);
+void record_set_list(Arena *arena, json_t *record, const char *key, const StringList *texts);
 /* Frees the record. */
 const char *record_text(Arena *arena, json_t *record);
 

@@ -11,10 +11,6 @@ static const char *const RULE_NAMES[] = {
     [RULE_REJECTS] = "rejects",     [RULE_OPERATION] = "operation",   [RULE_VERSION] = "version",
     [RULE_RESUMABLE] = "resumable", [RULE_REVERSIBLE] = "reversible", [RULE_LOCK] = "lock"};
 
-const char *rule_kind_name(RuleKind kind) {
-    return RULE_NAMES[kind];
-}
-
 bool rule_kind_parse(const char *name, RuleKind *kind) {
     for (RuleKind each = RULE_SAME; each <= RULE_LOCK; each++)
         if (string_equal(RULE_NAMES[each], name)) {

@@ -2,11 +2,10 @@
 #include "private.h"
 
 #include "sqlwitness/digest.h"
-#include "sqlwitness/display.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 const char *contract_name(Arena *arena, const char *path) {
     return path_stem(arena, path);
@@ -80,32 +79,34 @@ json_t *record_new(void) {
     return json_pack("{si}", "format", CONTRACT_FORMAT);
 }
 
-/* JSON holds only UTF-8. */
-static json_t *json_text(const char *text) {
-    Arena *scratch = arena_new();
-    json_t *string = json_string(display_valid(scratch, text));
-    arena_free(scratch);
-    return string;
-}
-
-void record_set(json_t *record, const char *key, const char *text) {
+void record_set(Arena *arena, json_t *record, const char *key, const char *text) {
     if (text)
-        json_object_set_new(record, key, json_text(text));
+        json_object_set_new(record, key, json_text(arena, text));
 }
 
-void record_set_list(json_t *record, const char *key, const StringList *texts) {
+void record_set_list(Arena *arena, json_t *record, const char *key, const StringList *texts) {
     json_t *array = json_array();
     EACH (const String, text, texts)
-        json_array_append_new(array, json_text(*text));
+        json_array_append_new(array, json_text(arena, *text));
     json_object_set_new(record, key, array);
 }
 
 const char *record_text(Arena *arena, json_t *record) {
-    char *dump = json_dumps(record, JSON_INDENT(2));
-    const char *text = string_format(arena, "%s\n", yaml_escape_json(arena, dump ? dump : ""));
-    free(dump);
+    const char *json = json_dumped(arena, record, JSON_INDENT(2));
     json_decref(record);
-    return text;
+    return string_format(arena, "%s\n", yaml_escape_json(arena, json));
+}
+
+const char *stamp_time(Arena *arena, int64_t seconds) {
+    char text[sizeof "YYYY-MM-DDThh:mm:ssZ"];
+    struct tm parts;
+    const bool known = gmtime_r(&(time_t){(time_t)seconds}, &parts) &&
+                       strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    return string_copy(arena, known ? text : "");
+}
+
+const char *stamp_day(Arena *arena, int64_t seconds) {
+    return string_format(arena, "%.10s", stamp_time(arena, seconds));
 }
 
 const char *sentence_ended(Arena *arena, const char *text) {

@@ -1,8 +1,6 @@
 /* How two revisions' settings differ. */
 #include "private.h"
 
-#include "sqlwitness/settings.h"
-
 static PairList settings_list(Arena *arena, const Settings *settings) {
     PairList list = database_settings_list(arena, &settings->shared);
     EACH (const DatabaseSettings, database, &settings->databases) {

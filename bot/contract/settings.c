@@ -1,6 +1,4 @@
 /* Reads sqlwitness.yml. */
-#include "sqlwitness/settings.h"
-
 #include "private.h"
 
 #include <string.h>

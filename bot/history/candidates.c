@@ -16,8 +16,12 @@ bool path_is_meant_as_sql(const char *path) {
     if (path_is_sql(name))
         return true;
     if (!strchr(name, '.'))
-        return isdigit((unsigned char)name[*name == 'V']) && pattern_matches("^v?[0-9]+_", name);
+        return name_is_numbered(name) && pattern_matches("^v?[0-9]+_", name);
     return name_contains(name, ".sql") && pattern_matches("\\.sql(\\.txt|[ .]+)$", name);
+}
+
+bool name_is_numbered(const char *name) {
+    return isdigit((unsigned char)name[*name == 'V' || *name == 'v']);
 }
 
 bool name_is_of_a_schema(const char *name) {

@@ -12,7 +12,6 @@ static const char NOT_SHIPPED[] =
     ")(node_modules|vendor|third_party|tests?|__tests__|testdata|test[-_]data|(__)?fixtures(__)?|"
     "e2e|stubs?|mocks?|examples?|samples?|docs?|seeds?|seeders?|queries|archived?)(/|$)";
 static const char A_TEST[] = "[._-](test|spec)\\.";
-static const char VERSIONED[] = "^v?[0-9]";
 
 typedef struct {
     Survey *survey;
@@ -36,7 +35,7 @@ static bool folder_open(Survey *survey, const char *dir, Folder *folder, Error *
     StringList paths = {0};
     EACH (const String, name, &folder->names)
         if (path_is_sql(*name) && paths.count < SAMPLE_SIZE &&
-            (!strchr(*name, '/') || pattern_matches(VERSIONED, *name)))
+            (!strchr(*name, '/') || name_is_numbered(*name)))
             PUSH(arena, &paths, path_join(arena, dir, *name));
     bool has_sql = paths.count > 0;
     EACH (const String, name, &folder->names)

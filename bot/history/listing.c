@@ -89,8 +89,7 @@ static bool is_stray(const Runner *runner, const char *name) {
 }
 
 bool stray_is_migration(const History *history, const char *name) {
-    return pattern_matches("^v?[0-9]", name) ||
-           (history->runner->guessed && !name_is_of_a_schema(name));
+    return name_is_numbered(name) || (history->runner->guessed && !name_is_of_a_schema(name));
 }
 
 bool listing_read(Arena *arena, Survey *survey, History *history, Listing *listing, Error *error) {

@@ -1,6 +1,8 @@
 /* Reads a folder's migrations. */
 #include "private.h"
 
+#include "sqlwitness/display.h"
+
 enum { MAX_MIGRATIONS = 10000 };
 
 void history_note_bad_input(Arena *arena, History *history, const Error *error) {
@@ -40,6 +42,12 @@ static Migration *add_migration(Arena *arena, History *history, const char *path
     return &history->migrations.items[history->migrations.count - 1];
 }
 
+/* Decisions and reports name a migration in UTF-8. */
+static bool name_check(Arena *arena, const char *path, Error *error) {
+    return string_equal(display_valid(arena, path), path) ||
+           fail_at(error, path, 0, "its name is not UTF-8; rename it");
+}
+
 void history_append(Arena *arena, History *history, const TreeFile *file) {
     Migration *migration = add_migration(arena, history, file->path, file->bytes);
     if (migration->code)
@@ -48,7 +56,7 @@ void history_append(Arena *arena, History *history, const TreeFile *file) {
     const char *sql = sql_file_text(arena, file, &error);
     if (!sql || !script_read(arena, history, sql, migration, &history->size, &error))
         set_unreadable(arena, history, migration, &error);
-    else if (!sql_text_check(file->path, sql, &error))
+    else if (!name_check(arena, file->path, &error) || !sql_text_check(file->path, sql, &error))
         migration->misread = string_copy(arena, error.message);
 }
 

@@ -1,3 +1,4 @@
+/* Regular expressions, compiled once. */
 #include "private.h"
 
 #include "sqlwitness/lookup.h"

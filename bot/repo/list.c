@@ -1,8 +1,6 @@
 /* The files of a folder, and those that changed, at a commit or in the working tree. */
 #include "private.h"
 
-#include "sqlwitness/lookup.h"
-
 #include <stdlib.h>
 #include <string.h>
 

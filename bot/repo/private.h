@@ -2,6 +2,7 @@
 #ifndef SQLWITNESS_REPO_PRIVATE_H
 #define SQLWITNESS_REPO_PRIVATE_H
 
+#include "sqlwitness/lookup.h"
 #include "sqlwitness/repo.h"
 
 #include <git2.h>
@@ -28,6 +29,8 @@ struct Repo {
     git_index *index; /* loaded on first use */
     const char *workdir;
     const Fetcher *fetcher;
+    StringList ignored;
+    Lookup ignored_paths;
     /* libgit2 keeps only small folders, and would inflate a large one again for each file. */
     git_tree *recent[RECENT_FOLDERS];
     size_t recent_count;

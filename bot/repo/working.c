@@ -91,6 +91,17 @@ static bool enters(Repo *repo, Arena *arena, const char *folder) {
            access(path_join(arena, repo->workdir, folder), R_OK | X_OK) == 0;
 }
 
+static void note_ignored(Repo *repo, const char *path) {
+    path = string_copy(repo->arena, path);
+    if (lookup_add(repo->arena, &repo->ignored_paths, path, 0))
+        PUSH(repo->arena, &repo->ignored, path);
+}
+
+StringList repo_ignored(Repo *repo) {
+    strings_sort(&repo->ignored);
+    return repo->ignored;
+}
+
 static bool walk(Repo *repo, const char *folder, size_t depth, const Gathering *gathering,
                  Error *error) {
     Arena *arena = gathering->arena;
@@ -119,6 +130,8 @@ static bool walk(Repo *repo, const char *folder, size_t depth, const Gathering *
         const git_index_entry *tracked = git_index_get_bypath(repo->index, path, 0);
         if (tracked ? !is_sparse(tracked) : !is_ignored(repo, path))
             PUSH(arena, gathering->paths, path);
+        else if (!tracked)
+            note_ignored(repo, path);
     }
     closedir(entries);
     EACH (String, child, &folders)

@@ -1,11 +1,9 @@
 /* Text as YAML, for the files that the tool writes. */
 #include "sqlwitness/yaml.h"
 
-#include "sqlwitness/display.h"
+#include "sqlwitness/json.h"
 
 #include <ctype.h>
-#include <jansson.h>
-#include <stdlib.h>
 #include <string.h>
 
 static bool printable(const char *text, const char *also) {
@@ -53,18 +51,16 @@ const char *yaml_quote(Arena *arena, const char *text, int indent) {
     if (simple_ends && printable(text, "") && !strstr(text, ": ") && !strstr(text, " #") &&
         !string_equal(text, "null"))
         return text;
-    Text quoted = {.arena = arena};
     if (simple_ends && strchr(text, '\n') && printable(text, "\n")) {
+        Text quoted = {.arena = arena};
         text_add(&quoted, "|-");
         for (const char *line = text; line < text + size; line += strcspn(line, "\n") + 1)
             text_format(&quoted, "\n%*s%.*s", indent + 2, "", (int)strcspn(line, "\n"), line);
         return text_string(&quoted);
     }
     /* A JSON string is nearly a YAML string. */
-    json_t *string = json_string(display_valid(arena, text));
-    char *encoded = json_dumps(string, JSON_ENCODE_ANY);
-    text_add(&quoted, yaml_escape_json(arena, encoded ? encoded : "\"\""));
-    free(encoded);
+    json_t *string = json_text(arena, text);
+    const char *json = json_dumped(arena, string, 0);
     json_decref(string);
-    return text_string(&quoted);
+    return yaml_escape_json(arena, json);
 }

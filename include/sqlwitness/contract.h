@@ -88,8 +88,6 @@ typedef LIST(Promise) PromiseList;
 
 bool promise_parse(Arena *arena, const FamilyList *families, const TreeFile *file, Promise *promise,
                    Error *error);
-/* "same", "keeps", "never" or "rejects". */
-const char *rule_kind_name(RuleKind kind);
 /* The query that tests an assumption's table and columns. */
 const char *assumption_query(Arena *arena, const Assumption *assumption);
 const char *hint_query(Arena *arena, const ValueHint *hint);
@@ -126,6 +124,10 @@ void deploy_ends_close(DeployEnds *ends);
 typedef struct {
     const char *by, *at;
 } Stamp;
+
+/* Seconds since 1970 as a stamp has them, and as YYYY-MM-DD. */
+const char *stamp_time(Arena *arena, int64_t seconds);
+const char *stamp_day(Arena *arena, int64_t seconds);
 
 /* Approvals */
 
@@ -194,6 +196,8 @@ bool decisions_in_sql(Arena *arena, const char *path, const char *sql, DecisionL
                       Error *error);
 /* The migration without those lines. */
 const char *sql_without_decisions(Arena *arena, const char *sql);
+/* Its reason and risk, as sentences. */
+const char *decision_grounds(Arena *arena, const Decision *decision);
 /* Sets its `path` and `text`. */
 void decision_write(Arena *arena, Decision *decision, const char *migration_name);
 

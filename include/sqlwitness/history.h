@@ -68,7 +68,7 @@ typedef struct {
     bool unwrapped; /* it opts out of the runner's transaction */
     bool code;      /* no SQL: only a command can run it */
     int unrun_line; /* of the first statement that the runner silently drops, or 0 */
-    /* The error of sql_text_check, or NULL. A merged file still runs as SQLite reads it. */
+    /* The error for its name or text, or NULL. A merged file still runs as SQLite reads it. */
     const char *misread;
     Gap obstacle; /* why it can't be run; its message is NULL where it can */
 } Migration;
@@ -105,6 +105,8 @@ const StringList *survey_paths(Survey *survey, Error *error);
 /* The files that could belong to a history in `dir`, named from there. */
 bool survey_history_files(Survey *survey, const char *dir, StringList *names, Error *error);
 
+/* Whether it starts with a number, or with a V and a number. */
+bool name_is_numbered(const char *name);
 /* The folders that would be histories if these files were migrations, sorted. */
 StringList history_candidates(Arena *arena, const StringList *paths);
 

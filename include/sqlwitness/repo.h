@@ -111,6 +111,9 @@ bool tree_list(Tree *tree, Arena *arena, const char *folder, size_t depth, Strin
                Error *error);
 /* The same for the files of the whole tree that are `wanted`. */
 bool tree_find(Tree *tree, Arena *arena, PathTest *wanted, StringList *paths, Error *error);
+/* The files that listings of the working tree have left out so far, because git ignores them. The
+ * list is sorted, and belongs to the repository. */
+StringList repo_ignored(Repo *repo);
 /* The submodule that `path` is or lies in, or NULL. Its files are not the tree's. */
 bool tree_submodule(Tree *tree, Arena *arena, const char *path, const char **submodule,
                     Error *error);

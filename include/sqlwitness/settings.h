@@ -1,4 +1,5 @@
-/* sqlwitness.yml. Every setting is optional, and zero means that it is not given. */
+/* sqlwitness.yml. Every setting is optional, and zero means that it is not given. Everything
+ * belongs to the given arena. */
 #ifndef SQLWITNESS_SETTINGS_H
 #define SQLWITNESS_SETTINGS_H
 
@@ -25,8 +26,6 @@ const char *switch_name(Switch value);
 const char *transaction_name(Transaction value);
 bool switch_parse(const char *name, Switch *value);
 bool transaction_parse(const char *name, Transaction *value);
-/* A getter like those of yaml.h. */
-bool switch_read(const Yaml *map, const char *key, Switch *value, Error *error);
 
 typedef struct {
     const char *name, *value;

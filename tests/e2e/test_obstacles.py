@@ -99,22 +99,6 @@ def test_a_pinned_version_that_is_not_installed(repo):
     assert "not installed" in repo.check("--sqlite", "3.25.0").err
 
 
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        ("SELECT 1;".encode("utf-16"), ":1: saved as UTF-16"),
-        (b"SELECT 1;\nSELECT \x00;", ":2: holds a NUL byte"),
-        (b"version https://git-lfs.github.com/spec/v1\n", ":1: stored in Git LFS"),
-    ],
-)
-def test_a_file_that_is_no_text(repo, content, cause):
-    pull_request(repo, "plain")
-    repo.write({"migrations/0002_odd.sql": content})
-    result = repo.check()
-    assert result.code == 2
-    assert f"migrations/0002_odd.sql{cause}" in result.err
-
-
 def test_a_broken_journal_or_schema(repo, check_sql):
     pull_request(repo, "drizzle")
     repo.write({"drizzle/meta/_journal.json": '{"entries": [\n<<<<<<< HEAD\n'})

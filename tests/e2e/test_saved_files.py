@@ -261,10 +261,23 @@ def test_a_migration_whose_name_ends_like_a_down_file(repo):
     assert verdicts(repo.check()) == {"migrations/0002_remove.sql": "held"}
 
 
-def test_a_line_break_in_a_name(repo):
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("0002.down.sql\n_a.sql", "holds a line break"), ("0002_caf\udce9.sql", "is not UTF-8")],
+    ids=["line break", "Latin-1"],
+)
+def test_a_name_that_cannot_be_used(repo, name, cause):
     ship(repo, promise=None)
-    repo.write({"migrations/0002.down.sql\n_a.sql": DROP_FAX})
-    assert "its name holds a line break" in refusal(repo.check())
+    repo.write({f"migrations/{name}": DROP_FAX})
+    assert f"its name {cause}" in refusal(repo.check())
+
+
+def test_what_git_ignores_is_named(repo):
+    ship(repo, promise=None, files={".gitignore": "2*.sql\n0002*\nkept.*\n", "schema.sql": SCHEMA})
+    repo.write({NEXT: DROP_FAX, PATH: PROMISE, "2025_dump.sql": "", "backups/2025.sql": ""})
+    result = repo.check()
+    assert [each["subject"] for each in result.json["notices"]] == [PATH, NEXT]
+    assert "git ignores it" in repo.run("check").out
 
 
 @pytest.mark.parametrize("form", FORMS)
