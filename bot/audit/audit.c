@@ -216,8 +216,11 @@ static bool run_stages(Auditor *auditor, const StringList *intended) {
 }
 
 bool audit_run(Arena *arena, const AuditOptions *options, Report *report, Error *error) {
-    Auditor auditor = {
-        .arena = arena, .error = error, .report = report, .record = NEW(arena, AuditRecord)};
+    Auditor auditor = {.arena = arena,
+                       .error = error,
+                       .report = report,
+                       .record = NEW(arena, AuditRecord),
+                       .jobs = options->check.jobs};
     if (options->check.all || options->check.shard_count)
         return fail(error, "an audit is of one pull request: it takes neither --all nor --shard");
     if (!selectors_validate(&options->intended, error) ||

@@ -32,6 +32,7 @@ typedef struct {
     Error *error;
     Report *report; /* starts as the scan's */
     AuditRecord *record;
+    size_t jobs; /* as in CheckOptions */
     CheckPlan plan;
     FamilyList families;
     LIST(AuditedDeploy) deploys;

@@ -1,195 +1,115 @@
 /* The sixth stage: which mistakes in the migration its promises and regressions would catch. */
-#include "auditor.h"
+#include "measure.h"
 
+#include "sqlwitness/json.h"
 #include "sqlwitness/mutant.h"
+#include "sqlwitness/pool.h"
 
 /* Past this many, an even sample of a deploy's mutants is measured. */
 enum { MOST_MUTANTS = 200 };
+enum { SEARCHES_A_WAY = 4 };
 
-/* One mutant on trial. */
 typedef struct {
+    Pool pool;
     const Auditor *auditor;
-    const AuditedDeploy *deploy;
-    const SearchTask *tasks; /* for each way, passing over what the candidate itself shows */
-    Arena *scratch;
-    const Step *original;
-    MutantRecord record;
-    const char *selector; /* of the difference that tells it apart */
-} Measure;
+    Measure *measures;
+    bool refused;
+} Scoring;
 
-static const char *kept(const Measure *measure, const char *text) {
-    return text ? string_copy(measure->auditor->arena, text) : NULL;
+/* What a measure finds leaves its process as JSON. */
+static const char *run_measure(const Pool *self, Arena *arena, size_t task, Error *error) {
+    Measure measure = ((const Scoring *)self)->measures[task];
+    const MutantRecord *record = &measure.record;
+    measure.scratch = arena;
+    measure.error = error;
+    if (!measure_mutant(&measure))
+        return NULL;
+    json_t *breaks = json_array();
+    EACH (const size_t, hypothesis, &measure.breaks)
+        json_array_append_new(breaks, json_integer((json_int_t)*hypothesis));
+    json_t *found = json_pack("{si so so so so}", "fate", (int)record->fate, "killer",
+                              json_text(arena, record->killer), "difference",
+                              json_text(arena, record->difference), "witness",
+                              json_text(arena, record->witness), "breaks", breaks);
+    const char *text = json_dumped(arena, found, JSON_COMPACT);
+    json_decref(found);
+    return text;
 }
 
-static Arm mutated(const Measure *measure, const Way *way) {
-    Arm arm = way->task->arm;
-    arm.steps.items = arena_clone(measure->scratch, arm.steps.items, arm.steps.count,
-                                  arm.steps.count, sizeof(Step));
-    bool done = false;
-    EACH (Step, step, &arm.steps)
-        if (step->sql == measure->original->sql ||
-            (!done && step->line == measure->original->line &&
-             string_equal(step->file, measure->original->file) &&
-             string_equal(step->sql, measure->original->sql))) {
-            step->sql = measure->record.mutated;
-            done = true;
-        }
-    return arm;
+static const char *kept(Arena *arena, const json_t *found, const char *key) {
+    return text_at(found, key) ? string_copy(arena, text_at(found, key)) : NULL;
 }
 
-static SearchTask task_of(const Measure *measure, const Way *way) {
-    SearchTask task = measure->tasks[way - measure->deploy->ways.items];
-    task.arm = mutated(measure, way);
-    return task;
+/* A mutant whose measure is lost was not killed. */
+static void take_measure(Pool *self, size_t task, TaskEnd end, const char *text) {
+    Scoring *scoring = (Scoring *)self;
+    Arena *arena = scoring->auditor->arena;
+    Measure *measure = &scoring->measures[task];
+    if (end == TASK_REFUSED)
+        scoring->refused = !fail(scoring->auditor->error, "%s", text);
+    json_t *found = end == TASK_DONE ? json_loads(text, 0, NULL) : NULL;
+    measure->record.fate = found ? (MutantFate)number_at(found, "fate") : MUTANT_SURVIVED;
+    measure->record.killer = kept(arena, found, "killer");
+    measure->record.difference = kept(arena, found, "difference");
+    measure->record.witness = kept(arena, found, "witness");
+    const json_t *breaks = json_at(found, "breaks");
+    for (size_t i = 0; i < json_array_size(breaks); i++)
+        PUSH(arena, &measure->breaks, (size_t)json_integer_value(json_array_get(breaks, i)));
+    json_decref(found);
 }
 
-static bool search_for_killer(Measure *measure, const SearchTask *task) {
-    SearchResult result;
-    if (!search_run(measure->scratch, task, &result, measure->auditor->error))
-        return false;
-    EACH (const Finding, finding, &result.findings)
-        if (!task->other || finding->regression) {
-            const Selector killer = {finding->kind, finding->subject};
-            measure->record.fate = MUTANT_KILLED;
-            measure->record.killer = kept(measure, selector_text(measure->scratch, killer));
-        }
-    return true;
-}
-
-/* The very search of a check, and then the regressions that take the base to replay. */
-static bool try_to_kill(Measure *measure, const Way *way) {
-    SearchTask task = task_of(measure, way);
-    const Arm arm = task.arm;
-    task.hasty = true;
-    if (!search_for_killer(measure, &task))
-        return false;
-    bool compares = false;
-    EACH (const SavedInput, saved, &task.saved)
-        compares |= saved->kind == KIND_RESULTS_DIFFER;
-    task.arm = way->base;
-    task.other = &arm;
-    task.budget = 0;
-    task.hasty = false;
-    return !compares || measure->record.killer || search_for_killer(measure, &task);
-}
-
-static bool try_to_tell_apart(Measure *measure, const Way *way) {
-    const Arm arm = mutated(measure, way);
-    SearchTask task = *way->task;
-    SearchResult result;
-    task.other = &arm;
-    task.single = true;
-    task.arm_name = "the original";
-    task.other_name = "this mistake";
-    if (!search_rules(measure->scratch, &task, &task.arm, (RuleList){0}, &result,
-                      measure->auditor->error))
-        return false;
-    const Finding *best = NULL;
-    EACH (const Finding, finding, &result.findings)
-        if (!best || !best->witness.sql ||
-            (finding->witness.sql && finding->witness.rows < best->witness.rows))
-            best = finding;
-    if (best || result.gaps.count)
-        measure->record.fate = MUTANT_SURVIVED;
-    if (best) {
-        measure->selector = best->subject;
-        measure->record.difference = kept(measure, best->cause);
-        measure->record.witness = kept(measure, best->witness.sql);
+/* Few drafts should need approving, so one that is wanted already wins. Otherwise the last does,
+ * since restatements come last and kill the most. */
+static const char *choose_draft(const Auditor *auditor, const IndexList *breaks) {
+    Hypothesis *chosen = NULL;
+    EACH (const size_t, index, breaks) {
+        Hypothesis *draft = &auditor->record->hypotheses.items[*index];
+        if (!chosen || draft->wanted || !chosen->wanted)
+            chosen = draft;
     }
-    return true;
-}
-
-/* The drafts that other survivors want, or else the rest. With `replays`, only the database that
- * told the mutant apart is tried, on those that look at the difference. Restatements come last and
- * kill the most, so the last that breaks is taken, and few drafts need approving. */
-static bool try_drafts(Measure *measure, const Way *way, bool wanted, bool replays) {
-    Hypothesis *hypotheses = measure->auditor->record->hypotheses.items;
-    const AuditedDeploy *deploy = measure->deploy;
-    SearchTask task = task_of(measure, way);
-    SearchResult result = {0};
-    task.hasty = true;
-    task.budget = replays ? 0 : task.budget;
-    task.rules = (RuleList){0};
-    task.saved.count = task.saved.capacity = 0;
-    EACH (const Conjecture, conjecture, &deploy->conjectures) {
-        const Rule *rule = &conjecture->rule;
-        if (hypotheses[conjecture->record].wanted != wanted ||
-            (replays && !rule_covers(measure->scratch, &deploy->subject, rule, measure->selector)))
-            continue;
-        PUSH(measure->scratch, &task.rules, *rule);
-        if (replays)
-            PUSH(measure->scratch, &task.saved,
-                 (SavedInput){"", measure->record.witness, KIND_PROMISE_BROKEN, rule->name});
-    }
-    if (task.rules.count && !search_run(measure->scratch, &task, &result, measure->auditor->error))
-        return false;
-    Hypothesis *draft = NULL;
-    EACH (const Conjecture, conjecture, &deploy->conjectures)
-        if (result_breaks(&result, &conjecture->rule))
-            draft = &hypotheses[conjecture->record];
-    if (draft) {
-        draft->wanted = true;
-        measure->record.draft = draft->name;
-    }
-    return true;
-}
-
-/* One replay usually spares a search. */
-static bool find_draft(Measure *measure, const Way *way) {
-    for (int replays = measure->record.witness != NULL; replays >= 0; replays--)
-        for (int wanted = 1; wanted >= 0; wanted--)
-            if (!measure->record.draft && !try_drafts(measure, way, wanted, replays))
-                return false;
-    return true;
-}
-
-/* A mutant counts as equivalent until something shows otherwise. */
-static bool measure_mutant(Measure *measure) {
-    const MutantRecord *record = &measure->record;
-    EACH (const Way, way, &measure->deploy->ways)
-        if (record->fate == MUTANT_EQUIVALENT && !try_to_kill(measure, way))
-            return false;
-    EACH (const Way, way, &measure->deploy->ways) {
-        if (record->fate != MUTANT_EQUIVALENT)
-            break;
-        if (!try_to_tell_apart(measure, way))
-            return false;
-        if (record->difference && !find_draft(measure, way))
-            return false;
-    }
-    PUSH(measure->auditor->arena, &measure->auditor->record->mutants, *record);
-    return true;
+    if (!chosen)
+        return NULL;
+    chosen->wanted = true;
+    return chosen->name;
 }
 
 static bool measure_deploy(const Auditor *auditor, const AuditedDeploy *deploy,
                            size_t *unmeasured) {
+    Arena *arena = auditor->arena;
     const Arm *arm = deploy->subject.arm;
-    const MutantList mutants = mutants_make(auditor->arena, arm);
+    const MutantList mutants = mutants_make(arena, arm);
     const size_t count = mutants.count < MOST_MUTANTS ? mutants.count : MOST_MUTANTS;
     *unmeasured += mutants.count - count;
-    SearchTask *tasks = NEW_ARRAY(auditor->arena, SearchTask, deploy->ways.count);
-    for (size_t i = 0; i < deploy->ways.count; i++)
+    SearchTask *tasks = NEW_ARRAY(arena, SearchTask, deploy->ways.count);
+    size_t seconds = 0;
+    for (size_t i = 0; i < deploy->ways.count; i++) {
         tasks[i] = task_beyond_report(auditor, deploy->ways.items[i].task);
-    bool measured = true;
-    for (size_t i = 0; measured && i < count; i++) {
+        seconds += SEARCHES_A_WAY * SEARCH_SECONDS * (1 + tasks[i].budget / DEFAULT_BUDGET);
+    }
+    Scoring scoring = {{count, auditor->jobs, seconds, run_measure, take_measure},
+                       auditor,
+                       NEW_ARRAY(arena, Measure, count),
+                       false};
+    for (size_t i = 0; i < count; i++) {
         const Mutant *mutant = &mutants.items[i * mutants.count / count];
         const Step *step = &arm->steps.items[mutant->step];
-        Measure measure = {.auditor = auditor,
-                           .deploy = deploy,
-                           .tasks = tasks,
-                           .scratch = arena_new(),
-                           .original = step,
-                           .record = {.fate = MUTANT_EQUIVALENT,
-                                      .mutation = mutation_name(mutant->mutation),
-                                      .change = mutant->change,
-                                      .migration = step->file,
-                                      .line = step->line,
-                                      .statement = step->sql,
-                                      .mutated = mutant->steps.items[mutant->step].sql}};
-        measured = measure_mutant(&measure);
-        arena_free(measure.scratch);
+        scoring.measures[i] =
+            (Measure){.deploy = deploy,
+                      .tasks = tasks,
+                      .original = step,
+                      .record = {.mutation = mutation_name(mutant->mutation),
+                                 .change = mutant->change,
+                                 .migration = step->file,
+                                 .line = step->line,
+                                 .statement = step->sql,
+                                 .mutated = mutant->steps.items[mutant->step].sql}};
     }
-    return measured;
+    pool_run(&scoring.pool);
+    for (Measure *measure = scoring.measures; measure < scoring.measures + count; measure++) {
+        measure->record.draft = choose_draft(auditor, &measure->breaks);
+        PUSH(arena, &auditor->record->mutants, measure->record);
+    }
+    return !scoring.refused;
 }
 
 static const char *obstacle_to_mutation(const Auditor *auditor) {

@@ -28,6 +28,6 @@ const Option SEARCH_OPTIONS[] = {
      .help = "Run on this SQLite, given as a shared library or a version number"},
     {.name = "seed", .value = "N", .help = "Where the search's randomness starts"},
     {.name = "budget", .value = "N", .help = "How many databases to try for each deploy"},
-    {.name = "jobs", .value = "N", .help = "How many processes to use; the result is the same"},
+    {JOBS_OPTION},
     {0},
 };

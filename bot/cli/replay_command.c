@@ -2,6 +2,7 @@
 #include "sqlwitness/cli.h"
 #include "sqlwitness/display.h"
 #include "sqlwitness/files.h"
+#include "sqlwitness/pool.h"
 #include "sqlwitness/rerun.h"
 
 #include <string.h>
@@ -11,6 +12,7 @@ static const Option OPTIONS[] = {
      .value = "LIBRARY",
      .help =
          "Replay on this SQLite (default: the recorded one if installed, else the built-in one)"},
+    {JOBS_OPTION},
     {0},
 };
 
@@ -34,47 +36,75 @@ static bool choose_libraries(Arena *arena, Receipt *receipt, const Sqlite *given
     return receipt->driver.sqlite && receipt->other_driver.sqlite;
 }
 
-static ExitCode conclude(Arena *arena, const char *path, const Receipt *receipt,
-                         const SearchResult *result) {
-    const char *version = sqlite_version(receipt->driver.sqlite);
-    const char *recorded = string_equal(version, receipt->sqlite)
-                               ? ""
-                               : string_format(arena, " (it was made on %s)", receipt->sqlite);
-    EACH (const Finding, finding, &result->findings)
-        if (receipt_matches(arena, receipt, finding)) {
-            cli_print("%s: verified on SQLite %s%s.\n  With a witness of %s, %s %s.\n", path,
-                      version, recorded, display_count(arena, finding->witness.rows, "row"),
-                      finding->migration, finding->headline);
-            return EXIT_HELD;
-        }
-    cli_print("%s: does not hold. On SQLite %s%s, its witness does not give the recorded result.\n",
-              path, version, recorded);
-    return EXIT_BROKEN;
+/* What is said of a receipt: its exit code as one digit, and then the words. */
+static const char *saying(Arena *arena, ExitCode code, const char *words) {
+    return string_format(arena, "%d%s", (int)code, words);
 }
 
-static ExitCode verify(Arena *arena, const ReportFile *file, const Sqlite *sqlite, Error *error) {
-    const char *path = file->path;
-    Receipt receipt;
-    if (!receipt_parse(arena, path, file->text, &receipt, error))
-        return EXIT_USAGE;
-    if (receipt.altered.count) {
-        cli_print("%s: does not hold. Altered since it was made: %s.\n", path,
-                  strings_join(arena, &receipt.altered, ", "));
-        return EXIT_BROKEN;
-    }
-    SearchResult result = {0};
-    Error cause;
-    if (receipt.command || receipt.extensions.count)
-        fail(&cause, "it needs %s, and a receipt may run no code",
-             receipt.command ? "the project's own command" : "a native extension");
-    else if (choose_libraries(arena, &receipt, sqlite, &cause) &&
-             receipt_rerun(arena, &receipt, &result, &cause))
-        return conclude(arena, path, &receipt, &result);
-    cli_print("%s: its digests match, but it was not rerun: %s.\n", path, cause.message);
-    return EXIT_INCOMPLETE;
+static const char *conclude(Arena *arena, const Receipt *receipt, const SearchResult *result) {
+    const char *version = sqlite_version(receipt->driver.sqlite);
+    if (!string_equal(version, receipt->sqlite))
+        version = string_format(arena, "%s (it was made on %s)", version, receipt->sqlite);
+    EACH (const Finding, finding, &result->findings)
+        if (receipt_matches(arena, receipt, finding))
+            return saying(arena, EXIT_HELD,
+                          string_format(arena,
+                                        "verified on SQLite %s.\n  With a witness of %s, %s %s",
+                                        version, display_count(arena, finding->witness.rows, "row"),
+                                        finding->migration, finding->headline));
+    return saying(
+        arena, EXIT_BROKEN,
+        string_format(arena,
+                      "does not hold. On SQLite %s, its witness does not give the recorded result",
+                      version));
+}
+
+static const char *not_rerun(Arena *arena, const char *why) {
+    return saying(arena, EXIT_INCOMPLETE,
+                  string_format(arena, "its digests match, but it was not rerun: %s", why));
 }
 
 typedef LIST(ReportFile) ReceiptList;
+
+typedef struct {
+    Pool pool;
+    Arena *arena;
+    const Sqlite *sqlite; /* or NULL */
+    ReceiptList files;
+    const char **sayings;
+} Replay;
+
+static const char *verify(const Pool *self, Arena *arena, size_t task, Error *error) {
+    const Replay *replay = (const Replay *)self;
+    const ReportFile *file = &replay->files.items[task];
+    Receipt receipt;
+    if (!receipt_parse(arena, file->path, file->text, &receipt, error))
+        return NULL;
+    if (receipt.altered.count)
+        return saying(arena, EXIT_BROKEN,
+                      string_format(arena, "does not hold. Altered since it was made: %s",
+                                    strings_join(arena, &receipt.altered, ", ")));
+    if (receipt.command)
+        return not_rerun(arena,
+                         "it needs the project's own command, and a receipt may run no code");
+    if (receipt.extensions.count)
+        return not_rerun(arena, "it needs a native extension, and a receipt may run no code");
+    SearchResult result = {0};
+    return choose_libraries(arena, &receipt, replay->sqlite, error) &&
+                   receipt_rerun(arena, &receipt, &result, error)
+               ? conclude(arena, &receipt, &result)
+               : not_rerun(arena, error->message);
+}
+
+static void take_saying(Pool *self, size_t task, TaskEnd end, const char *text) {
+    Replay *replay = (Replay *)self;
+    Arena *arena = replay->arena;
+    replay->sayings[task] =
+        end == TASK_DONE ? string_copy(arena, text)
+        : end == TASK_REFUSED
+            ? saying(arena, EXIT_USAGE, text)
+            : saying(arena, EXIT_INCOMPLETE, string_format(arena, "its replay %s", text));
+}
 
 static bool read_receipts(Arena *arena, const char *path, ReceiptList *receipts, Error *error) {
     if (string_ends(path, ".sql"))
@@ -128,13 +158,21 @@ static ExitCode run(Arena *arena, const Arguments *arguments, Error *error) {
             (files.count == before && !fail_at(error, *path, 0, "it holds no receipt")))
             return EXIT_USAGE;
     }
+    Replay replay = {
+        {files.count, argument_number(arguments, "jobs", 0), SEARCH_SECONDS, verify, take_saying},
+        arena,
+        sqlite,
+        files,
+        NEW_ARRAY(arena, String, files.count)};
+    pool_run(&replay.pool);
     ExitCode worst = EXIT_HELD;
-    EACH (const ReportFile, file, &files) {
-        Arena *scratch = arena_new();
-        ExitCode code = verify(scratch, file, sqlite, error);
-        arena_free(scratch);
-        if (code == EXIT_USAGE)
+    for (size_t i = 0; i < files.count; i++) {
+        const ExitCode code = (ExitCode)(*replay.sayings[i] - '0');
+        if (code == EXIT_USAGE) {
+            fail(error, "%s", replay.sayings[i] + 1);
             return code;
+        }
+        cli_print("%s: %s.\n", files.items[i].path, replay.sayings[i] + 1);
         if (code != EXIT_HELD && worst != EXIT_BROKEN)
             worst = code;
     }

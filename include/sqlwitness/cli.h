@@ -27,7 +27,9 @@ extern const Option OUTPUT_OPTIONS[];     /* --format, --out */
 /* --runner, --transaction, --foreign-keys, --sqlite, --seed, --budget, --jobs */
 extern const Option SEARCH_OPTIONS[];
 
-/* The two of SEARCH_OPTIONS that `init` takes as well. */
+/* Those of SEARCH_OPTIONS that commands take singly. */
+#define JOBS_OPTION                                                                                \
+    .name = "jobs", .value = "N", .help = "How many processes to use; the result is the same"
 #define TRANSACTION_OPTION                                                                         \
     .name = "transaction", .value = "none|per-file|all",                                           \
     .help = "What the runner wraps in a transaction"

@@ -245,3 +245,8 @@ def test_action_requires_protective(workflow):
     job = workflow.pull_request("--audit")
     assert job.code == 0
     assert "protective, within the measured scope" in job.summary
+
+
+def test_the_report_is_the_same_for_any_number_of_jobs(cents):
+    one, several = (audit(cents, *ANY_CHANGE, "--dry-run", f"--jobs={n}") for n in (1, 3))
+    assert mutants(one, "survived") and one == several

@@ -141,3 +141,13 @@ def test_a_fault_that_takes_a_limit_of_the_runner_replays(check_sql, run):
     assert "too many levels of trigger recursion" in result.out
     replayed = run("replay", "out")
     assert replayed.code == 0, replayed.out
+
+
+def test_a_receipt_whose_sql_never_ends_is_not_verified(run, evidence):
+    path = evidence / "receipt.json"
+    receipt = json.loads(path.read_text())
+    receipt["schema"] += "WITH r AS (SELECT 1 UNION ALL SELECT 1 FROM r) SELECT count(*) FROM r;"
+    receipt["sha256"]["schema"] = digest(receipt["schema"])
+    path.write_text(json.dumps(receipt))
+    result = run("replay", path)
+    assert result.code == 3 and "its schema does not load" in result.out
