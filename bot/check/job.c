@@ -176,7 +176,7 @@ bool job_run(const Check *check, Arena *arena, const Job *job, Report *report, E
         return false;
     if (task.arm.executor)
         command_release(task.arm.executor);
-    if (!job->shipped && !job->mended)
+    if (!job->shipped && !job->mended && !check->options->without_repairs)
         repair_offer(arena, &(RepairTask){&task, &job->view->head, job->deploy}, &result);
     EACH (ReportGap, gap, &report->gaps)
         gap->shipped = job->shipped;

@@ -1,6 +1,7 @@
 #include "sqlwitness/real_data.h"
 
 #include "sqlwitness/files.h"
+#include "sqlwitness/report.h"
 #include "sqlwitness/tally.h"
 
 #include <sys/stat.h>
@@ -102,7 +103,7 @@ static const char *compare_schemas(Visit *visit, const Schema *schema) {
     return NULL;
 }
 
-static bool concerns(const Tally *tally, const Finding *finding) {
+static bool concerns(const RowTally *tally, const Finding *finding) {
     return tally->kind == finding->kind && name_equal(tally->subject, finding->subject);
 }
 
@@ -110,7 +111,7 @@ static bool concerns(const Tally *tally, const Finding *finding) {
 static const char *hit_words(const Visit *visit, const TallyResult *counts, const Finding *finding,
                              bool *counted) {
     StringList words = {0};
-    EACH (const Tally, tally, &counts->tallies) {
+    EACH (const RowTally, tally, &counts->tallies) {
         *counted |= concerns(tally, finding);
         if (concerns(tally, finding) && tally->hits)
             names_add(visit->arena, &words, tally->words);
@@ -149,7 +150,7 @@ static FindingList sift_findings(const Visit *visit, const TallyResult *counts) 
 static void add_unforeseen(const Visit *visit, const Study *study, const TallyResult *counts,
                            FindingList *findings) {
     Arena *arena = visit->arena;
-    EACH (const Tally, tally, &counts->tallies) {
+    EACH (const RowTally, tally, &counts->tallies) {
         bool known = false;
         EACH (const Finding, finding, findings)
             known |= concerns(tally, finding);
@@ -193,7 +194,7 @@ static bool count(Visit *visit, const Study *study, Error *error) {
          (Notice){
              REAL_DATA_NOTICE, path_name(visit->real->path), NULL, 0,
              string_format(arena, "The verdict is for a copy of %s as it is today.", visit->name)});
-    EACH (const Tally, tally, &counts.tallies)
+    EACH (const RowTally, tally, &counts.tallies)
         for (size_t i = 0; visit->real->show && tally->hits && i < tally->examples.count; i++)
             visit->real->show(string_format(arena, "%s:%s %s", kind_name(tally->kind),
                                             tally->subject, tally->examples.items[i]));

@@ -90,6 +90,7 @@ static bool export_findings(Desk *desk) {
     SelectorList selectors = {0};
     if (as_sql && argument_given(desk->arguments, "to"))
         return fail(desk->error, "--to goes with `--as node` or `--as pytest`");
+    desk->options.without_repairs = true;
     if (!check_run(desk->arena, &desk->options, &report, desk->error) ||
         !read_selectors(desk, &report, &selectors) || (!as_sql && !desk_plan(desk)))
         return false;

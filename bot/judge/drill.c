@@ -2,7 +2,7 @@
 #include "drill.h"
 
 /* What nobody promised gets the first few databases, and the first few moments in each. */
-enum { ADVISORY_OUTCOMES = 3, ADVISORY_MOMENTS = 8 };
+enum { ADVISORY_OUTCOMES = 3, ADVISORY_MOMENTS = 8, ADVISORY_WORK = 5 * 1000 * 1000 };
 
 static const char *table_query(Arena *arena, const Table *table, const char *columns) {
     return string_format(arena, "SELECT %s FROM %s", columns, sql_name(arena, table->name));
@@ -117,12 +117,19 @@ const char *steps_script(Arena *arena, const StepList *steps, size_t from, size_
     return text_string(&script);
 }
 
+/* Each moment runs most of the deploy again. */
+static size_t advisory_moments(const Study *study) {
+    const uint64_t affordable = 1 + ADVISORY_WORK / (study->work + 1);
+    return affordable < ADVISORY_MOMENTS ? (size_t)affordable : ADVISORY_MOMENTS;
+}
+
 static Breach run_drill(const Hearing *hearing, Drill *drill) {
     Breach breach = {0};
     if (drill->error)
         return breach;
     if (drill->rule->kind == RULE_RESUMABLE)
-        return judge_interrupted(hearing, drill->advisory ? ADVISORY_MOMENTS : NONE);
+        return judge_interrupted(hearing,
+                                 drill->advisory ? advisory_moments(hearing->study) : NONE);
     if (drill->rule->kind == RULE_REVERSIBLE)
         return judge_rolled_back(hearing);
     EACH (OperationWatch, watch, &drill->operations)

@@ -98,7 +98,7 @@ static void explain(Hearing *hearing, const Fault *fault, Finding *finding) {
     const bool is_old =
         study_old_table(study, string_slice(arena, fault->subject, strcspn(fault->subject, "."))) !=
             NONE ||
-        !statement;
+        !statement || statement->shape.verb == VERB_DROP;
     finding_place(study, finding, step);
     finding->headline = study->failed
                             ? "fails on every database"

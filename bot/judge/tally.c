@@ -53,7 +53,7 @@ const Finding *census_suspect(const Census *census, FindingKind kind, const char
 }
 
 /* A count that rests on a failed statement would pass for "none". */
-void census_add(Census *census, Tally tally) {
+void census_add(Census *census, RowTally tally) {
     if (!census->error)
         PUSH(census->arena, &census->result->tallies, tally);
 }
@@ -135,7 +135,7 @@ static void conduct(Census *census) {
         return;
     EACH (const Finding, finding, census->task->suspects)
         if (finding->kind == KIND_MIGRATION_FAILS)
-            census_add(census, (Tally){.kind = finding->kind, .subject = finding->subject});
+            census_add(census, (RowTally){.kind = finding->kind, .subject = finding->subject});
     for (size_t t = 0; t < tables; t++)
         if (census->noted[t]) {
             begin(&stages, census->judge->routes[t].table->name);

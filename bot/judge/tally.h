@@ -27,7 +27,7 @@ uint64_t census_number(Census *census, const char *format, ...) PRINTF_LIKE(2, 3
 /* The first rows of a query with one column of text, where examples are asked for. */
 StringList census_examples(Census *census, const char *format, ...) PRINTF_LIKE(2, 3);
 const Finding *census_suspect(const Census *census, FindingKind kind, const char *subject);
-void census_add(Census *census, Tally tally);
+void census_add(Census *census, RowTally tally);
 void census_gap(Census *census, const char *file, int line, const char *message,
                 const char *remedy);
 /* A call of one of disk.h's functions on any number of terms. */

@@ -69,13 +69,13 @@ void abort_count(Census *census, size_t step, DbStatus status) {
                              .answers = NEW_ARRAY(arena, Answer, census->judge->probes.count)};
     const FaultList faults = judge_outcome(census->judge, arena, &outcome);
     const uint64_t rows = status == DB_CONSTRAINT ? count_culprits(census, &statement->shape) : 0;
-    census_add(census, (Tally){KIND_MIGRATION_FAILS,
-                               faults.count ? faults.items[0].subject : "migration",
-                               true,
-                               string_format(arena, "it fails with %s%s%s", as_code(arena, message),
-                                             rows ? ", for " : "",
-                                             rows ? display_count(arena, rows, "row") : ""),
-                               NULL,
-                               step,
-                               {0}});
+    census_add(census, (RowTally){KIND_MIGRATION_FAILS,
+                                  faults.count ? faults.items[0].subject : "migration",
+                                  true,
+                                  string_format(arena, "it fails with %s%s%s",
+                                                as_code(arena, message), rows ? ", for " : "",
+                                                rows ? display_count(arena, rows, "row") : ""),
+                                  NULL,
+                                  step,
+                                  {0}});
 }

@@ -23,15 +23,15 @@ static void count_assumption(Census *census, const Assumption *assumption, Strin
     if (rows)
         census_add(
             census,
-            (Tally){KIND_PROMISE_BROKEN,
-                    extension ? string_slice(arena, name, (size_t)(extension - name)) : name, true,
-                    string_format(arena, "the assumption %s is false of %s in %s",
-                                  as_code(arena, assumption->where),
-                                  display_count(arena, rows, "row"),
-                                  as_code(arena, assumption->table)),
-                    NULL, NONE,
-                    table ? census_examples(census, "SELECT %s %s", row_label(arena, table), source)
-                          : (StringList){0}});
+            (RowTally){
+                KIND_PROMISE_BROKEN,
+                extension ? string_slice(arena, name, (size_t)(extension - name)) : name, true,
+                string_format(arena, "the assumption %s is false of %s in %s",
+                              as_code(arena, assumption->where), display_count(arena, rows, "row"),
+                              as_code(arena, assumption->table)),
+                NULL, NONE,
+                table ? census_examples(census, "SELECT %s %s", row_label(arena, table), source)
+                      : (StringList){0}});
 }
 
 /* A query for the digest of each row that `sql` gives, as `d`, and the row itself, as `label`. */
@@ -53,8 +53,8 @@ static const char *answer_digests(Census *census, const char *sql) {
 
 static void add_promise(Census *census, const Rule *rule, bool hits, const char *words,
                         StringList examples) {
-    census_add(census, (Tally){KIND_PROMISE_BROKEN, rule->name, hits, words, rule->sentence, NONE,
-                               examples});
+    census_add(census, (RowTally){KIND_PROMISE_BROKEN, rule->name, hits, words, rule->sentence,
+                                  NONE, examples});
 }
 
 /* Drills run many times over, each time on a copy in memory. */
@@ -183,15 +183,15 @@ static void count_dangling(Census *census, const KeyWatch *watch, uint64_t befor
         if (!rows && finding->kind == KIND_REFERENCES_BROKEN &&
             name_equal(finding->subject, subject) && !string_equal(finding->probe, sql))
             return;
-    census_add(census, (Tally){KIND_REFERENCES_BROKEN,
-                               subject,
-                               rows > 0,
-                               string_format(arena, "it leaves %s dangling in %s",
-                                             display_count(arena, rows, "more reference"),
-                                             as_code(arena, subject)),
-                               NULL,
-                               NONE,
-                               {0}});
+    census_add(census, (RowTally){KIND_REFERENCES_BROKEN,
+                                  subject,
+                                  rows > 0,
+                                  string_format(arena, "it leaves %s dangling in %s",
+                                                display_count(arena, rows, "more reference"),
+                                                as_code(arena, subject)),
+                                  NULL,
+                                  NONE,
+                                  {0}});
 }
 
 static void count_unusable(Census *census, const Finding *finding) {
@@ -205,26 +205,26 @@ static void count_unusable(Census *census, const Finding *finding) {
                        string_format(arena, "SELECT 1 FROM (%s) LIMIT 1", finding->probe), &rows)
             : try_write(census, finding->probe, &changes);
     if (status < DB_REFUSED)
-        census_add(census, (Tally){finding->kind,
-                                   finding->subject,
-                                   status != DB_OK || rows.count,
-                                   "it does so too",
-                                   NULL,
-                                   NONE,
-                                   {0}});
+        census_add(census, (RowTally){finding->kind,
+                                      finding->subject,
+                                      status != DB_OK || rows.count,
+                                      "it does so too",
+                                      NULL,
+                                      NONE,
+                                      {0}});
 }
 
 static void count_lock(Census *census, const Rule *rule) {
     const Lock lock = lock_judge(census->arena, census->study, &rule->lock, census->costs);
     if (rule->lock.steps || rule->lock.pages)
-        census_add(census, (Tally){KIND_PROMISE_BROKEN,
-                                   rule->name,
-                                   lock.exceeded,
-                                   string_format(census->arena, "the write lock is held for %s",
-                                                 lock.words),
-                                   rule->sentence,
-                                   lock.heaviest,
-                                   {0}});
+        census_add(census, (RowTally){KIND_PROMISE_BROKEN,
+                                      rule->name,
+                                      lock.exceeded,
+                                      string_format(census->arena, "the write lock is held for %s",
+                                                    lock.words),
+                                      rule->sentence,
+                                      lock.heaviest,
+                                      {0}});
 }
 
 void promises_count(Census *census) {

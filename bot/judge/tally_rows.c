@@ -151,14 +151,15 @@ static void add(const Count *count, FindingKind kind, const char *subject, uint6
     Arena *arena = census->arena;
     StringList tables = {0};
     PUSH(arena, &tables, count->route->table->name);
-    census_add(census, (Tally){kind, subject, rows > 0,
-                               string_format(arena, "it %s %s; %s has %s", fate,
-                                             display_count(arena, rows, "row"),
-                                             as_code(arena, count->route->table->name),
-                                             display_count(arena, count->rows, "row")),
-                               NULL, blame_last_write(census->study, &tables),
-                               rows && source ? census_examples(census, "SELECT label %s", source)
-                                              : (StringList){0}});
+    census_add(census,
+               (RowTally){kind, subject, rows > 0,
+                          string_format(arena, "it %s %s; %s has %s", fate,
+                                        display_count(arena, rows, "row"),
+                                        as_code(arena, count->route->table->name),
+                                        display_count(arena, count->rows, "row")),
+                          NULL, blame_last_write(census->study, &tables),
+                          rows && source ? census_examples(census, "SELECT label %s", source)
+                                         : (StringList){0}});
 }
 
 static void pair_rows(Count *count) {

@@ -46,11 +46,14 @@ static IndexList shown_columns(const Hearing *hearing, const Route *route, const
     if (fault->table == route->index && fault->column != NONE)
         shown[fault->column] = true;
     size_t count = 0;
-    for (size_t c = 0; c < table->columns.count; c++)
+    bool all_null = true;
+    for (size_t c = 0; c < table->columns.count; c++) {
         count += shown[c];
+        all_null &= !has_value(rows, c);
+    }
     IndexList columns = {0};
     for (size_t c = 0; c < table->columns.count; c++) {
-        const bool extra = !shown[c] && count < FEWEST_COLUMNS && has_value(rows, c);
+        const bool extra = !shown[c] && count < FEWEST_COLUMNS && (all_null || has_value(rows, c));
         count += extra;
         if (shown[c] || extra)
             PUSH(hearing->arena, &columns, c);

@@ -10,6 +10,15 @@ static bool has_capital(const char *text) {
     return false;
 }
 
+/* The capitals in a document, or in what the SQL looks for, are meant. */
+static bool has_odd_case(const Field *field, Value text) {
+    EACH (const Value, compared, &field->clues.compared)
+        if (value_identical(*compared, text))
+            return false;
+    return !field->clues.read_as_json && has_capital(text.bytes) &&
+           !has_capital(field->plain.items[0].bytes);
+}
+
 /* A condition on the column that this value fails, or NULL where it is an everyday one. */
 static const char *ruling_out(Arena *arena, const Field *field, Value value) {
     const char *name = sql_name(arena, field->column->name);
@@ -25,7 +34,7 @@ static const char *ruling_out(Arena *arena, const Field *field, Value value) {
         condition = string_format(arena, "%s = trim(%s)", name, name);
     else if (text && !value.size)
         condition = string_format(arena, "%s <> ''", name);
-    else if (text && has_capital(value.bytes) && !has_capital(field->plain.items[0].bytes))
+    else if (text && has_odd_case(field, value))
         condition = string_format(arena, "%s = lower(%s)", name, name);
     else if (!text && value.type != VALUE_BLOB && value_compare(value, value_integer(0)) <= 0)
         condition = string_format(arena, "%s %s 0", name,

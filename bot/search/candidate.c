@@ -1,16 +1,7 @@
 /* One candidate database: edited seeds, single rows and twins, in the proportions of a style. */
 #include "forge.h"
 
-enum { EFFORT = 20000, COLD_ROWS = 2, FEW_ROWS = 3, MENDING_ROUNDS = 6 };
-
-static size_t pick(Forge *forge, size_t bound) {
-    return random_below(&forge->random, bound);
-}
-
-static Row row_copy(Forge *forge, const Plot *plot, const Value *row) {
-    const size_t width = plot->table->columns.count + 1;
-    return arena_clone(forge->arena, row, width, width, sizeof *row);
-}
+enum { EFFORT = 20000, COLD_ROWS = 2, FEW_ROWS = 3 };
 
 static bool is_referred_to(const Farm *farm, const Plot *parent, const Value *row) {
     for (size_t t = 0; t < farm->count; t++)
@@ -27,7 +18,7 @@ static Row edit_seed(Forge *forge, Plot *plot, const Value *seeded, bool deletin
     Draft draft = draft_new(forge, plot);
     draft.row = row_copy(forge, plot, seeded);
     const Edit edit = {deleting ? EDIT_DELETE : EDIT_UPDATE, plot->table, draft.row, seeded};
-    const size_t column = pick(forge, plot->table->columns.count);
+    const size_t column = forge_pick(forge, plot->table->columns.count);
     const Field *field = &plot->fields[column];
     const bool possible = (deleting || field->unique) && is_referred_to(forge->farm, plot, seeded)
                               ? false
@@ -47,11 +38,11 @@ static void take_seeds(Forge *forge, Plot *plot) {
     const size_t key =
         plot->table->rowid_column == NONE ? plot->table->columns.count : plot->table->rowid_column;
     const size_t share =
-        plot->seeded.count / MOST_EDITED + 1 + (plot->seed_edits > 2 ? pick(forge, 2) : 0);
+        plot->seeded.count / MOST_EDITED + 1 + (plot->seed_edits > 2 ? forge_pick(forge, 2) : 0);
     for (size_t i = 0; i < plot->seeded.count; i++) {
         const Value *seeded = rows_at(&plot->seeded, i);
-        Row row = edits && pick(forge, share) == 0 ? edit_seed(forge, plot, seeded, deleting)
-                                                   : row_copy(forge, plot, seeded);
+        Row row = edits && forge_pick(forge, share) == 0 ? edit_seed(forge, plot, seeded, deleting)
+                                                         : row_copy(forge, plot, seeded);
         if (row)
             PUSH(forge->arena, &crop->rows, row);
         if (seeded[key].type == VALUE_INTEGER && seeded[key].integer > crop->last_key &&
@@ -68,73 +59,6 @@ static void plant_single(Forge *forge, Plot *plot, EditKind kind) {
         forge->crops[plot->index].failures++;
 }
 
-/* For "each order has a line": a child in each table that the assumption names. */
-static void plant_children(Forge *forge, const Plot *parent, const LateRule *rule,
-                           const Value *row) {
-    for (size_t t = 0; t < forge->farm->count; t++) {
-        Plot *plot = &forge->farm->plots[t];
-        EACH (const Reference, reference, &plot->references) {
-            if (reference->parent != parent->index || plot == parent ||
-                !span_mentions(rule->where, plot->table->name))
-                continue;
-            const Draft child = draft_new(forge, plot);
-            for (size_t i = 0; i < reference->columns.count; i++) {
-                child.row[reference->columns.items[i]] = row[reference->targets.items[i]];
-                child.fixed[reference->columns.items[i]] = true;
-            }
-            if (draft_fill(forge, &child))
-                draft_plant(forge, &child, EDIT_INSERT);
-        }
-    }
-}
-
-/* Redraws the rows that break the rule, then gives them children, and at last lists them as
- * hopeless. Says whether there were any. */
-static bool mend_rule(Forge *forge, Plot *plot, const LateRule *rule, size_t round,
-                      IndexList *hopeless) {
-    Rows rows = {0};
-    query_run(rule->violators, NULL, forge->arena, &rows);
-    for (size_t i = 0; i < rows.count; i++) {
-        const size_t edit = edits_find(&forge->edits, plot->table, rows_at(&rows, i));
-        if (edit == NONE) {
-            const Edit removal = {EDIT_DELETE, plot->table,
-                                  row_copy(forge, plot, rows_at(&rows, i)), rows_at(&rows, i)};
-            PUSH(forge->arena, &forge->edits, removal);
-        } else if (round == 0) {
-            Draft draft = draft_new(forge, plot);
-            draft.row = forge->edits.items[edit].row;
-            for (size_t c = 0; c < plot->table->columns.count; c++)
-                draft.fixed[c] = plot->fields[c].unique || plot->fields[c].refers;
-            draft_satisfy(forge, &draft, &rule->predicate);
-        } else if (round == 1) {
-            plant_children(forge, plot, rule, rows_at(&rows, i));
-        } else {
-            PUSH(forge->arena, hopeless, edit);
-            /* Of two rows that exclude each other, one may stay. */
-            i += round < MENDING_ROUNDS - 2;
-        }
-    }
-    return rows.count > 0;
-}
-
-static void mend(Forge *forge) {
-    bool broken = true;
-    for (size_t round = 0; broken && round < MENDING_ROUNDS; round++) {
-        IndexList hopeless = {0};
-        broken = false;
-        for (size_t t = 0; t < forge->farm->count; t++)
-            EACH (const LateRule, rule, &forge->farm->plots[t].late_rules)
-                broken |= mend_rule(forge, &forge->farm->plots[t], rule, round, &hopeless);
-        bool *gone = NEW_ARRAY(forge->arena, bool, forge->edits.count);
-        EACH (const size_t, edit, &hopeless)
-            gone[*edit] = true;
-        if (hopeless.count)
-            forge->edits = edits_without(forge->farm, forge->arena, &forge->edits, gone);
-        if (broken)
-            forge_reload(forge);
-    }
-}
-
 static size_t *deal_quotas(Forge *forge) {
     const Farm *farm = forge->farm;
     const Style *style = &forge->style;
@@ -149,7 +73,7 @@ static size_t *deal_quotas(Forge *forge) {
             farm->plots[*t].keen || style->rows < COLD_ROWS ? style->rows : COLD_ROWS;
         if (*t == certain || random_chance(&forge->random, style->tables))
             quotas[*t] =
-                style->tables == 100 || style->rows > FEW_ROWS ? most : 1 + pick(forge, most);
+                style->tables == 100 || style->rows > FEW_ROWS ? most : 1 + forge_pick(forge, most);
     }
     return quotas;
 }
@@ -181,9 +105,9 @@ EditList candidate_make(Farm *farm, Trial *trial, Arena *arena, Style style, uin
         }
     for (size_t t = 0; t < farm->count; t++)
         if (quotas[t] && farm->plots[t].table->autoincrement && farm->plots[t].keen &&
-            pick(&forge, 2))
+            forge_pick(&forge, 2))
             plant_single(&forge, &farm->plots[t], EDIT_VANISH);
-    mend(&forge);
+    forge_mend(&forge);
     return forge.edits;
 }
 
@@ -218,6 +142,6 @@ EditList candidate_echo(Farm *farm, Trial *trial, Arena *arena, const EditList *
         if (echo->row || draft_fill(&forge, &draft))
             draft_plant(&forge, &draft, EDIT_INSERT);
     }
-    mend(&forge);
+    forge_mend(&forge);
     return forge.edits;
 }

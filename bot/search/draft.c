@@ -14,7 +14,7 @@ static bool chance(Forge *forge, unsigned percent) {
     return percent && random_chance(&forge->random, percent);
 }
 
-static size_t pick(Forge *forge, size_t bound) {
+size_t forge_pick(Forge *forge, size_t bound) {
     return random_below(&forge->random, bound);
 }
 
@@ -28,6 +28,11 @@ Draft draft_new(Forge *forge, Plot *plot) {
                    NEW_ARRAY(forge->arena, bool, width)};
 }
 
+Row row_copy(const Forge *forge, const Plot *plot, const Value *row) {
+    const size_t width = plot->table->columns.count + 1;
+    return arena_clone(forge->arena, row, width, width, sizeof *row);
+}
+
 static Value plain(const Forge *forge, Field *field, size_t n) {
     return field_plain(forge->farm->arena, field, n);
 }
@@ -35,7 +40,7 @@ static Value plain(const Forge *forge, Field *field, size_t n) {
 /* Keys rise, with gaps where rows were deleted. */
 static Value next_key(Forge *forge, const Plot *plot) {
     Crop *crop = crop_of(forge, plot);
-    crop->last_key += 1 + (chance(forge, 40) ? (int64_t)pick(forge, 3) : 0);
+    crop->last_key += 1 + (chance(forge, 40) ? (int64_t)forge_pick(forge, 3) : 0);
     return value_integer(crop->last_key);
 }
 
@@ -55,16 +60,16 @@ static bool deal(Forge *forge, Field *field, Value *value) {
 }
 
 static bool borrow(Forge *forge, const Draft *draft, const Field *field, Value *value) {
-    const Peer peer = field->peers.items[pick(forge, field->peers.count)];
+    const Peer peer = field->peers.items[forge_pick(forge, field->peers.count)];
     const Crop *crop = &forge->crops[peer.table];
     const bool own = peer.table == draft->plot->index && chance(forge, 50);
     if (!own && !crop->rows.count)
         return false;
     Value borrowed =
-        (own ? draft->row : crop->rows.items[pick(forge, crop->rows.count)])[peer.column];
+        (own ? draft->row : crop->rows.items[forge_pick(forge, crop->rows.count)])[peer.column];
     Value near = borrowed;
     if (forge->style.odd && chance(forge, 15))
-        field_vary(forge->arena, field, 1 + pick(forge, 2), &borrowed, &near);
+        field_vary(forge->arena, field, 1 + forge_pick(forge, 2), &borrowed, &near);
     if (near.type == VALUE_NULL || !field_fits(field, near))
         return false;
     *value = near;
@@ -92,9 +97,9 @@ static Value styled_value(Forge *forge, const Draft *draft, Field *field, size_t
     if (field->position == plot->table->rowid_column && !field->confined)
         return next_key(forge, plot);
     if (style->crowded && !field->is_key)
-        return plain(forge, field, 1 + pick(forge, 2));
+        return plain(forge, field, 1 + forge_pick(forge, 2));
     return plain(forge, field,
-                 field->unique || !style->aimed ? serial : 1 + pick(forge, PLAIN_RANGE));
+                 field->unique || !style->aimed ? serial : 1 + forge_pick(forge, PLAIN_RANGE));
 }
 
 static bool can_refer(const Draft *draft, const Reference *reference, const bool *settled,
@@ -113,10 +118,11 @@ static const Value *known_parent(Forge *forge, const Draft *draft, const Referen
                                  const bool *settled) {
     const Crop *crop = &forge->crops[reference->parent];
     /* In every other candidate a tree is one long branch. */
-    const bool chained = reference->parent == draft->plot->index && forge->salt % 2;
+    const bool chained =
+        reference->parent == draft->plot->index && (forge->style.deep || forge->salt % 2);
     const size_t first = !crop->rows.count ? 0
                          : chained         ? crop->rows.count - 1
-                                           : pick(forge, crop->rows.count);
+                                           : forge_pick(forge, crop->rows.count);
     for (size_t i = 0; i < crop->rows.count; i++) {
         const Value *parent = crop->rows.items[(first + i) % crop->rows.count];
         if (can_refer(draft, reference, settled, parent) &&
@@ -249,7 +255,7 @@ bool draft_fill(Forge *forge, const Draft *draft) {
         /* Where a CHECK says which parents will do, the child chooses and the parent follows. */
         if (field->refers && field->confined && !field->nullable) {
             draft->row[c] =
-                plain(forge, field, field->is_key ? serial : 1 + pick(forge, PLAIN_RANGE));
+                plain(forge, field, field->is_key ? serial : 1 + forge_pick(forge, PLAIN_RANGE));
             draft->fixed[c] = true;
         }
     }
@@ -257,10 +263,11 @@ bool draft_fill(Forge *forge, const Draft *draft) {
         return false;
     for (size_t round = 0; plot->aims.count && round < 3 && chance(forge, forge->style.aimed);
          round++) {
-        const Predicate *aim = &plot->aims.items[pick(forge, plot->aims.count)];
+        const Predicate *aim = &plot->aims.items[forge_pick(forge, plot->aims.count)];
         /* A near miss: all of the condition holds but for one column. */
         if (draft_satisfy(forge, draft, aim) && chance(forge, 20))
-            draft_redraw(forge, draft, aim->columns.items[pick(forge, aim->columns.count)], false);
+            draft_redraw(forge, draft, aim->columns.items[forge_pick(forge, aim->columns.count)],
+                         false);
     }
     return true;
 }
@@ -300,29 +307,30 @@ bool draft_redraw(Forge *forge, const Draft *draft, size_t column, bool fresh) {
     forge->effort--;
     if (field->refers)
         return relink(forge, draft, column, fresh);
-    const size_t roll = fresh ? 0 : 1 + pick(forge, 10);
+    const size_t roll = fresh ? 0 : 1 + forge_pick(forge, 10);
     if (roll >= 9 && field->nullable)
         *cell = (Value){0};
     else if (roll >= 4 && field->sought.count)
-        *cell = field->sought
-                    .items[pick(forge, chance(forge, 50) && field->clues.compared.count &&
-                                               field->clues.compared.count < field->sought.count
-                                           ? field->clues.compared.count
-                                           : field->sought.count)];
+        *cell =
+            field->sought
+                .items[forge_pick(forge, chance(forge, 50) && field->clues.compared.count &&
+                                                 field->clues.compared.count < field->sought.count
+                                             ? field->clues.compared.count
+                                             : field->sought.count)];
     else if (roll >= 3 && field->odd.count && chance(forge, 60))
-        *cell = field->odd.items[pick(forge, field->odd.count)];
+        *cell = field->odd.items[forge_pick(forge, field->odd.count)];
     else if (fresh || field->is_key)
         *cell = fresh_value(forge, draft->plot, field);
     else
-        *cell = plain(forge, field, 1 + pick(forge, PLAIN_RANGE));
+        *cell = plain(forge, field, 1 + forge_pick(forge, PLAIN_RANGE));
     return true;
 }
 
 /* One move toward a leaf: compute the column that it defines, take a neighbour's value for a
  * comparison between columns, or draw anew. */
 static void nudge(Forge *forge, const Draft *draft, const Predicate *leaf, bool first) {
-    const size_t column = leaf->columns.items[pick(forge, leaf->columns.count)];
-    const size_t other = leaf->columns.items[pick(forge, leaf->columns.count)];
+    const size_t column = leaf->columns.items[forge_pick(forge, leaf->columns.count)];
+    const size_t other = leaf->columns.items[forge_pick(forge, leaf->columns.count)];
     const Field *fields = draft->plot->fields;
     Rows result;
     if (leaf->formula && !fields[leaf->defined].refers && !draft->fixed[leaf->defined] &&
@@ -335,9 +343,11 @@ static void nudge(Forge *forge, const Draft *draft, const Predicate *leaf, bool 
                draft->row[other].type != VALUE_NULL && chance(forge, 40)) {
         Value model = draft->row[other];
         const ValueList *near = &fields[column].clues.nearby;
-        const Value units =
-            near->count && chance(forge, 60) ? near->items[pick(forge, near->count)] : (Value){0};
-        field_vary(forge->arena, &fields[column], pick(forge, 3), &model, &draft->row[column]);
+        const Value units = near->count && chance(forge, 60)
+                                ? near->items[forge_pick(forge, near->count)]
+                                : (Value){0};
+        field_vary(forge->arena, &fields[column], forge_pick(forge, 3), &model,
+                   &draft->row[column]);
         if (units.type == VALUE_INTEGER && units.integer > INT64_MIN &&
             fields[column].domain != DOMAIN_BOOLEAN)
             draft->row[column] = field_offset(forge->arena, &fields[column], model,
@@ -357,7 +367,7 @@ bool draft_satisfy(Forge *forge, const Draft *draft, const Predicate *predicate)
             nudge(forge, draft, predicate, attempt == 0);
         else if (predicate->any)
             draft_satisfy(forge, draft,
-                          &predicate->parts.items[pick(forge, predicate->parts.count)]);
+                          &predicate->parts.items[forge_pick(forge, predicate->parts.count)]);
         else
             EACH (const Predicate, part, &predicate->parts)
                 if (!draft_satisfy(forge, draft, part))
@@ -385,7 +395,7 @@ static void part_twins(Forge *forge, const Draft *draft, bool suspect) {
         if (!key->columns.count ||
             (suspect ? chance(forge, 40) : key->partial || !collides(forge, draft, key)))
             continue;
-        const size_t column = key->columns.items[pick(forge, key->columns.count)];
+        const size_t column = key->columns.items[forge_pick(forge, key->columns.count)];
         draft_redraw(forge, draft, column, true);
     }
 }

@@ -14,6 +14,7 @@ typedef struct {
     unsigned strays;  /* rows that miss a foreign key which the deploy adds */
     unsigned orphans;
     bool crowded; /* values repeat */
+    bool deep;    /* each tree is one long branch */
     bool edits_seeds;
 } Style;
 
@@ -48,6 +49,9 @@ typedef struct {
 
 /* draft.c */
 Draft draft_new(Forge *forge, Plot *plot);
+Row row_copy(const Forge *forge, const Plot *plot, const Value *row);
+/* In [0, bound). */
+size_t forge_pick(Forge *forge, size_t bound);
 /* Gives each column that is not fixed a value of the style, and finds or makes its parents. */
 bool draft_fill(Forge *forge, const Draft *draft);
 /* Gives one column another value: an everyday one that is new, or else any. */
@@ -66,6 +70,8 @@ EditList candidate_make(Farm *farm, Trial *trial, Arena *arena, Style style, uin
 EditList candidate_echo(Farm *farm, Trial *trial, Arena *arena, const EditList *edits,
                         const EchoList *echoes);
 
+/* mend.c */
+void forge_mend(Forge *forge);
 /* twins.c */
 void twins_plant(Forge *forge, Plot *plot);
 

@@ -130,29 +130,48 @@ static void insist(Hunt *hunt, Arena *arena, Random *random) {
                                   .aimed = 60,
                                   .twins = 45,
                                   .columns = 100,
-                                  .strays = 25},
+                                  .strays = 25,
+                                  .crowded = true},
                           random);
         turn++;
     }
 }
 
+/* Of those that follow one of these tokens in the deploy. */
+static size_t highest_number(const Study *study, Arena *arena, const char *after, int64_t most) {
+    int64_t highest = 0;
+    EACH (const Statement, statement, &study->statements)
+        for (const Token *token = statement->shape.all.begin; token < statement->shape.all.end;
+             token++) {
+            const Value value = token_in(token, after)
+                                    ? value_parse_number(token_value(arena, token + 1))
+                                    : (Value){0};
+            if (value.type == VALUE_INTEGER && value.integer > highest && value.integer <= most)
+                highest = value.integer;
+        }
+    return (size_t)highest;
+}
+
 /* A LIMIT beyond what a packed candidate holds gets one row more than it allows. */
 static void exceed_limits(Hunt *hunt, Arena *arena, Random *random) {
     enum { HIGHEST_LIMIT = 1000 };
-    int64_t limit = 0;
-    EACH (const Statement, statement, &hunt->search->study->statements)
-        for (const Token *token = statement->shape.all.begin; token < statement->shape.all.end;
-             token++) {
-            const Value value = token_is(token, "LIMIT")
-                                    ? value_parse_number(token_value(arena, token + 1))
-                                    : (Value){0};
-            if (value.type == VALUE_INTEGER && value.integer > limit &&
-                value.integer <= HIGHEST_LIMIT)
-                limit = value.integer;
-        }
+    const size_t limit = highest_number(hunt->search->study, arena, "LIMIT", HIGHEST_LIMIT);
     if (limit >= PACKED_ROWS / 2 && !is_over(hunt))
-        try_candidate(hunt, arena, (Style){.rows = (size_t)limit + 1, .tables = 100, .aimed = 100},
-                      random);
+        try_candidate(hunt, arena, (Style){.rows = limit + 1, .tables = 100, .aimed = 100}, random);
+}
+
+/* A query that walks a tree may stop at some depth, so one branch goes deeper than any it names. */
+static void exceed_depths(Hunt *hunt, Arena *arena, Random *random) {
+    enum { HIGHEST_DEPTH = 100, SPARE_LEVELS = 8 };
+    bool has_tree = false;
+    for (size_t t = 0; t < hunt->farm.count; t++)
+        EACH (const Reference, reference, &hunt->farm.plots[t].references)
+            has_tree |= reference->parent == t && hunt->farm.plots[t].keen;
+    if (!has_tree || hunt->need < NEED_EVERYTHING || is_over(hunt))
+        return;
+    const size_t depth = highest_number(hunt->search->study, arena, "< <=", HIGHEST_DEPTH);
+    try_candidate(hunt, arena, (Style){.rows = depth + SPARE_LEVELS, .tables = 100, .deep = true},
+                  random);
 }
 
 bool hunt_run(Hunt *hunt, Error *error) {
@@ -185,6 +204,7 @@ bool hunt_run(Hunt *hunt, Error *error) {
     if (!hunt->brief.orphans) {
         insist(hunt, arena, &random);
         exceed_limits(hunt, arena, &random);
+        exceed_depths(hunt, arena, &random);
     }
     arena_free(arena);
     return true;

@@ -13,6 +13,7 @@ typedef struct Predicate {
     Query *test;    /* of a leaf */
     Query *formula; /* where a leaf says `column = expression`: that expression */
     size_t defined; /* and that column */
+    Query *surplus; /* where a leaf says `a = b` of several rows: a - b */
     bool looks_out; /* it has a subquery, so other rows decide too */
 } Predicate;
 

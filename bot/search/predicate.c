@@ -53,6 +53,12 @@ static void find_formula(const Context *context, Span span, Predicate *leaf) {
     if (equals == span.end || token_is(equals + 1, "NOT"))
         return;
     const Span sides[] = {{span.begin, equals}, {equals + 1, span.end}};
+    if (leaf->looks_out)
+        leaf->surplus = over_row(context,
+                                 string_format(context->farm->arena, "(%s\n) - (%s\n)",
+                                               expression_sql(context, sides[0]),
+                                               expression_sql(context, sides[1])),
+                                 span, &leaf->columns);
     for (size_t i = 0; i < COUNT_OF(sides) && !leaf->formula; i++)
         EACH (const Mention, mention, context->mentions) {
             const Span name = sides[i];

@@ -1,4 +1,5 @@
 #include "replay.h"
+#include "sqlwitness/shape.h"
 
 static void add_statements(Text *text, const char *sql) {
     const SqlStatementList statements = sql_split(text->arena, sql ? sql : "", 1);
@@ -39,12 +40,43 @@ static void add_test(Text *text, const Finding *finding) {
     }
 }
 
-static void add_connection(Text *text, const Driver *driver) {
+/* A runner's limits can only make a deploy abort, and must not apply to a test after it. */
+static void add_connection(Text *text, const Driver *driver, bool aborts) {
     text_format(text, "PRAGMA foreign_keys = %s;\n", driver->foreign_keys ? "ON" : "OFF");
     if (driver->legacy_alter_table)
         text_add(text, "PRAGMA legacy_alter_table = ON;\n");
     if (!driver->double_quoted_strings)
         text_add(text, ".dbconfig dqs_ddl off\n.dbconfig dqs_dml off\n");
+    const struct {
+        const char *name;
+        int value;
+    } limits[] = {{"column", driver->limits.columns},
+                  {"compound_select", driver->limits.compound_terms},
+                  {"trigger_depth", driver->limits.trigger_depth},
+                  {"like_pattern_length", driver->limits.like_pattern}};
+    for (size_t i = 0; aborts && i < COUNT_OF(limits); i++)
+        if (limits[i].value)
+            text_format(text, ".limit %s %d\n", limits[i].name, limits[i].value);
+}
+
+/* The test is about the database, which a temporary object of the same name would hide. */
+static void drop_temporaries(Text *text, const StepList *steps) {
+    Arena *arena = text->arena;
+    LIST(Shape) standing = {0};
+    EACH (const Step, step, steps) {
+        const Shape shape = shape_read(
+            arena,
+            step->sql && (standing.count || name_contains(step->sql, "temp")) ? step->sql : "");
+        if (shape.verb == VERB_CREATE && shape.temporary)
+            PUSH(arena, &standing, shape);
+        for (size_t i = standing.count; shape.verb == VERB_DROP && i-- > 0;)
+            if (name_equal(standing.items[i].name, shape.name))
+                standing.items[i] = standing.items[--standing.count];
+    }
+    EACH (const Shape, shape, &standing)
+        add_statements(text, string_format(arena, "DROP %s IF EXISTS temp.%s",
+                                           object_kind_name(shape->object),
+                                           sql_name(arena, shape->name)));
 }
 
 const char *replay_script(Arena *arena, const Arm *arm, size_t steps, const char *schema,
@@ -58,7 +90,7 @@ const char *replay_script(Arena *arena, const Arm *arm, size_t steps, const char
     add_statements(&text, finding->witness.sql);
     add_statements(&text, finding->snapshot);
     text_add(&text, "\n-- The migration, as its runner applies it\n");
-    add_connection(&text, arm->driver);
+    add_connection(&text, arm->driver, !finding->probe);
     for (size_t i = 0; i < steps; i++) {
         if (arm->steps.items[i].kind == STEP_REFUSED) {
             text_add(&text, "-- Here the runner refuses to go on.\n");
@@ -67,6 +99,8 @@ const char *replay_script(Arena *arena, const Arm *arm, size_t steps, const char
         }
         add_statements(&text, arm->steps.items[i].sql);
     }
+    if (finding->probe)
+        drop_temporaries(&text, &arm->steps);
     add_test(&text, finding);
     return text_string(&text);
 }

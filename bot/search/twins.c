@@ -4,10 +4,6 @@
 
 enum { MOST_SHIFTED = 5, MOST_SEPARATORS = 4 };
 
-static size_t pick(Forge *forge, size_t bound) {
-    return random_below(&forge->random, bound);
-}
-
 static bool is_variable(const Plot *plot, size_t column) {
     const Field *field = &plot->fields[column];
     return !field->refers && column != plot->table->rowid_column && !field->column->generated;
@@ -57,7 +53,7 @@ static void plan(Forge *forge, Plot *plot) {
     }
     plan_shifts(forge->farm, plot);
     for (size_t i = plot->likenesses.count; i > 1; i--) {
-        const size_t other = pick(forge, i);
+        const size_t other = forge_pick(forge, i);
         const Likeness swapped = plot->likenesses.items[i - 1];
         plot->likenesses.items[i - 1] = plot->likenesses.items[other];
         plot->likenesses.items[other] = swapped;
@@ -68,13 +64,14 @@ static void plan(Forge *forge, Plot *plot) {
 static Likeness next_likeness(Forge *forge, Plot *plot) {
     if (!plot->likenesses.count)
         plan(forge, plot);
-    if (forge->style.rows > 3 ? pick(forge, 3) : !pick(forge, 3))
+    if (forge->style.rows > 3 ? forge_pick(forge, 3) : !forge_pick(forge, 3))
         return plot->likenesses.items[plot->twins++ % plot->likenesses.count];
     const IndexList *keen = &plot->keen_columns;
-    const size_t column = keen->count && pick(forge, 5) ? keen->items[pick(forge, keen->count)]
-                                                        : pick(forge, plot->table->columns.count);
-    return (Likeness){(LikenessKind)pick(forge, LIKE_SHIFTED), column, column,
-                      pick(forge, VARIANT_CAPITAL + 1)};
+    const size_t column = keen->count && forge_pick(forge, 5)
+                              ? keen->items[forge_pick(forge, keen->count)]
+                              : forge_pick(forge, plot->table->columns.count);
+    return (Likeness){(LikenessKind)forge_pick(forge, LIKE_SHIFTED), column, column,
+                      forge_pick(forge, VARIANT_CAPITAL + 1)};
 }
 
 static void vary(Forge *forge, const Plot *plot, size_t column, size_t variant, Row one, Row two) {
@@ -100,13 +97,13 @@ void twins_plant(Forge *forge, Plot *plot) {
         draft_redraw(forge, &one, like.column, true);
     for (size_t c = 0; c < width; c++)
         two.row[c] = one.row[c];
-    const unsigned strangers = (unsigned[]){0, 0, 40, 100}[pick(forge, 4)];
+    const unsigned strangers = (unsigned[]){0, 0, 40, 100}[forge_pick(forge, 4)];
     for (size_t c = 0; c < width; c++)
         if (like.kind == LIKE_ALL_VARIED && !plot->fields[c].is_key)
             vary(forge, plot, c, like.variant, one.row, two.row);
         else if (c != like.column && random_chance(&forge->random, strangers) &&
                  (!plot->fields[c].keen || (strangers < 100 && like.kind < LIKE_SHIFTED)))
-            draft_redraw(forge, &two, c, !plot->fields[c].refers || pick(forge, 2));
+            draft_redraw(forge, &two, c, !plot->fields[c].refers || forge_pick(forge, 2));
     if (like.kind == LIKE_SHIFTED)
         fields_shift(forge->arena, &plot->fields[like.column], &plot->fields[like.other],
                      forge->farm->separators.items[like.variant], one.row, two.row);

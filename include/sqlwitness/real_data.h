@@ -4,9 +4,6 @@
 
 #include "sqlwitness/search.h"
 
-/* The kind of the notice which says that real data was checked. */
-#define REAL_DATA_NOTICE "real-data"
-
 typedef struct {
     const char *path; /* a SQLite file or a SQL dump; NULL for none */
     /* Either may be NULL. `show` is the only way by which a value of the database gets out. */

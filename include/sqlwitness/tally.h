@@ -15,7 +15,7 @@ typedef struct {
     const char *promise;
     size_t step;         /* or NONE */
     StringList examples; /* where asked for: the first rows, each by its key */
-} Tally;
+} RowTally;
 
 /* Embed it as the first member of a struct. */
 typedef struct TallyMeter {
@@ -35,7 +35,7 @@ typedef struct {
 } TallyTask;
 
 typedef struct {
-    LIST(Tally) tallies;
+    LIST(RowTally) tallies;
     GapList gaps;
 } TallyResult;
 

@@ -199,3 +199,25 @@
   migration: DELETE FROM flows WHERE EXISTS (SELECT 1 FROM json_each(spec, '$.nodes') WHERE type = 'object' AND value ->> '$.off' NOT NULL);
   promise: {keeps: {before: "SELECT flows.id FROM flows, json_each(spec, '$.nodes') WHERE type = 'object' AND value ->> '$.off' = 0"}}
   finds: {"promise-broken:rule": 1}
+- name: walk-of-a-tree-stops-short
+  schema: CREATE TABLE pages (id INTEGER PRIMARY KEY, above INTEGER REFERENCES pages, CHECK (above < id));
+  migration: |
+    ALTER TABLE pages ADD COLUMN level INTEGER;
+    WITH RECURSIVE walk (id, level) AS (
+      SELECT id, 1 FROM pages WHERE above IS NULL
+      UNION ALL SELECT p.id, w.level + 1 FROM pages p JOIN walk w ON p.above = w.id WHERE w.level < 40)
+    UPDATE pages SET level = (SELECT level FROM walk WHERE walk.id = pages.id);
+  promise: {never: "SELECT id FROM pages WHERE level IS NULL"}
+  finds: {"promise-broken:rule": 41}
+  fix: {" WHERE w.level < 40": ""}
+- name: rounding-unbalances-a-ledger
+  schema: |
+    CREATE TABLE entries (id INTEGER PRIMARY KEY);
+    CREATE TABLE legs (id INTEGER PRIMARY KEY, entry INTEGER NOT NULL REFERENCES entries,
+                       cents INTEGER NOT NULL CHECK (abs(cents) < 1000000));
+  migration: ALTER TABLE legs ADD COLUMN euros REAL; UPDATE legs SET euros = cents / 100;
+  promise:
+    never: SELECT entry FROM legs GROUP BY entry HAVING abs(sum(euros)) > 0.001
+    assume: [{table: legs, where: "(SELECT sum(cents) FROM legs l WHERE l.entry = legs.entry) = 0"}]
+  finds: {"promise-broken:rule": 4}
+  fix: {"/ 100": "/ 100.0"}

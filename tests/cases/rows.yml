@@ -271,3 +271,12 @@
     CREATE TABLE seats (id TEXT NOT NULL PRIMARY KEY);
     INSERT INTO seats SELECT id || substr(':1', 1) FROM chats UNION ALL SELECT id || substr(':2', 1) FROM rooms;
     INSERT INTO rooms SELECT * FROM chats; DROP TABLE chats;
+- name: temporary-view-hides-the-loss
+  schema: |
+    CREATE TABLE users (id INTEGER PRIMARY KEY);
+    CREATE TABLE posts (id INTEGER PRIMARY KEY, user_id INTEGER NOT NULL REFERENCES users ON DELETE CASCADE);
+  migration: |
+    CREATE TEMP TABLE saved AS SELECT * FROM posts;
+    DELETE FROM users WHERE id > 0;
+    CREATE TEMP VIEW posts AS SELECT * FROM saved;
+  finds: {"rows-lost:posts": 2}

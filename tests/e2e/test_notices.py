@@ -70,3 +70,20 @@ def test_witness_reads_at_a_glance(check_sql):
         "INSERT INTO users (id, email) VALUES (1, 'ada@example.com');\n"
         "INSERT INTO users (id, email) VALUES (2, 'Ada@example.com');\n"
     )
+
+
+def test_no_assumption_about_case_is_suggested_for_a_document(check_sql):
+    schema = (
+        "CREATE TABLE rules (id INTEGER PRIMARY KEY, event TEXT NOT NULL CHECK (json_valid(event)));"
+        "CREATE TABLE actions (rule INTEGER NOT NULL REFERENCES rules ON DELETE CASCADE);"
+    )
+    result = check_sql(
+        schema, "DELETE FROM rules WHERE event ->> '$.listId' = '';", "--foreign-keys=on"
+    )
+    assert result.findings == ["rows-lost:actions"]
+    assert "lower(event)" not in result.out
+
+
+def test_row_of_nulls_is_shown_with_its_columns(check_sql):
+    result = check_sql("CREATE TABLE t (a TEXT, b TEXT);", "DROP TABLE t;")
+    assert result.json["findings"][0]["witness"]["tables"][0]["columns"] == ["a", "b"]
