@@ -82,7 +82,7 @@ static DbStatus apply(const Executor *self, Arena *arena, Image before, Image *a
     Error error;
     *after = before;
     directory_remove(folder);
-    if (!file_create(database, before.size ? before.bytes : "", before.size, &error))
+    if (!file_create_unsynced(database, before.size ? before.bytes : "", before.size, &error))
         return exhausted(arena, error.message, message);
     pid_t child = fork();
     if (child == 0)
@@ -149,7 +149,7 @@ static bool set_environment(Arena *arena, const History *history, const char *di
     const char *path = script ? path_join(arena, tool->home, path_name(script->path)) : NULL;
     set(arena, tool, "SQLWITNESS_SCRIPT", path);
     PUSH(arena, &tool->environment, NULL);
-    return !script || file_create(path, script->text, script->size, error);
+    return !script || file_create_unsynced(path, script->text, script->size, error);
 }
 
 const Executor *command_open(Arena *arena, const History *history, Tree *tree, const char *workdir,
@@ -177,7 +177,7 @@ bool command_put(const Executor *executor, Arena *arena, const char *path, const
                  Error *error) {
     const char *place = path_join(arena, ((const Tool *)executor)->files, path);
     unlink(place);
-    return !text || file_create(place, text, strlen(text), error);
+    return !text || file_create_unsynced(place, text, strlen(text), error);
 }
 
 void command_release(const Executor *executor) {

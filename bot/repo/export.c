@@ -34,7 +34,7 @@ static bool read_stored(Tree *tree, Arena *arena, TreeFile *file, git_filemode_t
     return ok;
 }
 
-/* Not file_create: waiting for the disk after each of thousands of files would take minutes. */
+/* With no draft: nobody sees the copy before it is whole, and it has thousands of files. */
 static bool write_plain(const char *place, const TreeFile *file, bool runs, Error *error) {
     int descriptor = open(place, O_WRONLY | O_CREAT | O_EXCL, runs ? S_IRWXU : S_IRUSR | S_IWUSR);
     FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");

@@ -59,7 +59,8 @@ const char *repo_place(const Repo *repo, Arena *arena, const char *path, Error *
 }
 
 const char *repo_folder(const Repo *repo, Arena *arena, const char *typed, Error *error) {
-    const char *inside = repo_workdir(repo) ? path_within(repo_workdir(repo), typed) : NULL;
+    const char *root = repo_workdir(repo);
+    const char *inside = typed[0] == '/' && root ? path_within(root, typed) : NULL;
     const char *folder = path_resolve(arena, "", inside ? inside : typed);
     if (!folder)
         fail(error, "`%s` lies outside the repository; name a folder from its root", typed);

@@ -39,11 +39,11 @@ struct Repo {
 /* "`what`: libgit2's last message". */
 bool fail_git(Error *error, const char *what);
 const char *id_text(Arena *arena, const git_oid *id);
-/* These three fetch the object if need be. The caller frees it. `what` names it in an error. */
+/* These three fetch the object if need be. The caller frees it. The text names it in an error. */
 git_object *object_load(Repo *repo, const git_oid *id, git_object_t type, const char *what,
                         Error *error);
 git_commit *commit_load(Repo *repo, const char *commit, Error *error);
-git_tree *folder_load(Repo *repo, const git_oid *id, const char *what, Error *error);
+git_tree *folder_load(Repo *repo, const git_oid *id, const char *path, Error *error);
 
 /* Accepts NULL. */
 Entry entry_of(const git_tree_entry *entry);

@@ -163,12 +163,15 @@ bool disk_file_read(Arena *arena, const char *path, size_t limit, TreeFile *file
 bool tree_prefetch(Tree *tree, const StringList *paths, Error *error) {
     Repo *repo = tree->repo;
     StringList missing = {0};
-    for (size_t i = 0; repo->fetcher && i < paths->count; i++) {
+    const Fetcher *fetcher = repo->fetcher;
+    if (!fetcher)
+        return true;
+    for (size_t i = 0; i < paths->count; i++) {
         Entry entry;
         if (!entry_find(repo, tree->root, paths->items[i], &entry, error))
             return false;
         if (entry_is_file(entry) && !git_odb_exists(repo->objects, &entry.id))
             PUSH(repo->arena, &missing, id_text(repo->arena, &entry.id));
     }
-    return !missing.count || repo->fetcher->fetch(repo->fetcher, &missing, false, error);
+    return !missing.count || fetcher->fetch(fetcher, &missing, false, error);
 }

@@ -20,7 +20,7 @@ static const char *slug_of(Arena *arena, const char *name) {
 
 static bool save(Arena *arena, const char *folder, const char *name, const char *text,
                  Error *error) {
-    return !text || file_create(path_join(arena, folder, name), text, strlen(text), error);
+    return !text || file_create_unsynced(path_join(arena, folder, name), text, strlen(text), error);
 }
 
 static bool save_finding(Arena *arena, const char *folder, const ReportFinding *entry,

@@ -1,6 +1,4 @@
-/* For O_TMPFILE. */
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
-
+/* Reading files, paths and folders. */
 #include "sqlwitness/files.h"
 
 #include <dirent.h>
@@ -8,7 +6,6 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,116 +51,6 @@ char *file_read(Arena *arena, const char *path, size_t limit, size_t *size, Erro
     return ok ? text.bytes : NULL;
 }
 
-static bool write_all(int descriptor, const char *bytes, size_t size) {
-    while (size) {
-        ssize_t written = write(descriptor, bytes, size);
-        if (written < 0)
-            return false;
-        bytes += written;
-        size -= (size_t)written;
-    }
-    return true;
-}
-
-static bool make_parents(const char *path, Error *error) {
-    char parent[PATH_MAX];
-    for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
-        snprintf(parent, sizeof parent, "%.*s", (int)(slash - path), path);
-        if (mkdir(parent, 0777) != 0 && errno != EEXIST && !path_is_directory(parent))
-            return fail_system(error, "make this folder", parent);
-    }
-    return true;
-}
-
-static mode_t mode_for(const char *path) {
-    struct stat old;
-    if (lstat(path, &old) == 0 && S_ISREG(old.st_mode))
-        return old.st_mode & 0777;
-    mode_t mask = umask(0);
-    umask(mask);
-    return 0666 & ~mask;
-}
-
-static bool fill(int descriptor, mode_t mode, const char *bytes, size_t size) {
-    return fchmod(descriptor, mode) == 0 && write_all(descriptor, bytes, size) &&
-           fsync(descriptor) == 0;
-}
-
-/* Where the system can make a file with no name, not even a kill leaves part of one behind. */
-static bool draft_unnamed(const char *folder, const char *draft, mode_t mode, const char *bytes,
-                          size_t size) {
-#ifdef O_TMPFILE
-    char self[PATH_MAX];
-    const int descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
-    if (descriptor < 0)
-        return false;
-    snprintf(self, sizeof self, "/proc/self/fd/%d", descriptor);
-    const bool named = fill(descriptor, mode, bytes, size) &&
-                       linkat(AT_FDCWD, self, AT_FDCWD, draft, AT_SYMLINK_FOLLOW) == 0;
-    close(descriptor);
-    return named;
-#else
-    (void)folder, (void)draft, (void)mode, (void)bytes, (void)size;
-    return false;
-#endif
-}
-
-/* Sets the last letters of `draft`, as mkstemp does. */
-static bool draft_named(char *draft, mode_t mode, const char *bytes, size_t size) {
-    const int descriptor = mkstemp(draft);
-    if (descriptor < 0)
-        return false;
-    const bool filled = fill(descriptor, mode, bytes, size);
-    const int cause = errno;
-    close(descriptor);
-    if (!filled)
-        unlink(draft);
-    errno = cause;
-    return filled;
-}
-
-/* Writes beside `path` and then gives the file its name, with `rename` or `link`. */
-static bool write_then_name(const char *path, const char *bytes, size_t size,
-                            int (*name)(const char *, const char *), Error *error) {
-    char folder[PATH_MAX];
-    char draft[PATH_MAX];
-    const int folder_size = (int)(path_name(path) - path);
-    snprintf(folder, sizeof folder, "%.*s.", folder_size, path);
-    snprintf(draft, sizeof draft, "%.*s.sqlwitness-%ld-XXXXXX", folder_size, path, (long)getpid());
-    if (!make_parents(path, error))
-        return false;
-    /* A Ctrl-C waits, so that it leaves no draft behind. */
-    sigset_t all, before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
-    const mode_t mode = mode_for(path);
-    const bool drafted =
-        draft_unnamed(folder, draft, mode, bytes, size) || draft_named(draft, mode, bytes, size);
-    const bool written =
-        (drafted && name(draft, path) == 0) || fail_system(error, "write it", path);
-    if (drafted)
-        unlink(draft);
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    return written;
-}
-
-bool file_write(const char *path, const char *bytes, size_t size, Error *error) {
-    return write_then_name(path, bytes, size, rename, error);
-}
-
-bool file_create(const char *path, const char *bytes, size_t size, Error *error) {
-    return write_then_name(path, bytes, size, link, error);
-}
-
-bool file_append(const char *path, const char *text, Error *error) {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    bool written = (descriptor >= 0 && write_all(descriptor, text, strlen(text))) ||
-                   fail_system(error, "write it", path);
-    if (descriptor >= 0)
-        close(descriptor);
-    return written;
-}
-
 bool path_exists(const char *path) {
     struct stat status;
     return lstat(path, &status) == 0;
@@ -203,8 +90,17 @@ const char *path_stem(Arena *arena, const char *path) {
 }
 
 bool directory_make(const char *path, Error *error) {
-    return make_parents(path, error) && (mkdir(path, 0777) == 0 || path_is_directory(path) ||
-                                         fail_system(error, "make this folder", path));
+    char folder[PATH_MAX];
+    if (path_is_directory(path))
+        return true;
+    for (const char *end = path; *end;) {
+        end += 1 + strcspn(end + 1, "/");
+        snprintf(folder, sizeof folder, "%.*s", (int)(end - path), path);
+        const int cause = mkdir(folder, 0777) == 0 ? 0 : errno;
+        if (cause && !path_is_directory(folder))
+            return fail_at(error, folder, 0, "cannot make this folder: %s", strerror(cause));
+    }
+    return *path || fail(error, "the name of a folder is empty");
 }
 
 bool directory_list(Arena *arena, const char *path, StringList *names, Error *error) {

@@ -108,7 +108,7 @@ static bool add_scalar(Builder *builder, const yaml_event_t *event, Yaml node) {
 
 static bool add_alias(Builder *builder, const char *name, int line) {
     const size_t position = lookup_find(&builder->anchor_names, name);
-    if (position == NONE)
+    if (position >= builder->anchors.count)
         return fail_at(builder->error, builder->file, line,
                        "no anchor is named `%s`; a value that starts with `*` needs quotes", name);
     Anchor copy = builder->anchors.items[position];

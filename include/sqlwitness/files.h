@@ -14,6 +14,8 @@ bool fail_size(Error *error, const char *path, size_t limit);
  * what is there; `file_create` fails instead. */
 bool file_write(const char *path, const char *bytes, size_t size, Error *error);
 bool file_create(const char *path, const char *bytes, size_t size, Error *error);
+/* As file_create, for what can be made again: it does not wait for the disk. */
+bool file_create_unsynced(const char *path, const char *bytes, size_t size, Error *error);
 bool file_append(const char *path, const char *text, Error *error);
 
 /* True of a dangling symbolic link too. */
