@@ -19,9 +19,9 @@ static void configure(Db *db) {
     sqlite->db_config(db->handle, SQLITE_DBCONFIG_DQS_DML, driver->double_quoted_strings, NULL);
     sqlite->db_config(db->handle, SQLITE_DBCONFIG_DQS_DDL, driver->double_quoted_strings, NULL);
     sqlite->db_config(db->handle, SQLITE_DBCONFIG_DEFENSIVE, driver->defensive, NULL);
+    sandbox_install(db);
     if (driver->legacy_alter_table)
         db_run(db, "PRAGMA legacy_alter_table = ON");
-    sandbox_install(db);
 }
 
 static Db *db_new(const Driver *driver) {

@@ -128,3 +128,15 @@ def test_replay_in_the_shell_has_the_limits_of_the_runner(check_sql):
     (finding,) = result.json["findings"]
     done = subprocess.run(["sqlite3"], input=finding["replay"], text=True, capture_output=True)
     assert "too many terms in compound SELECT" in done.stderr
+
+
+@pytest.mark.parametrize(("legacy", "code"), [("true", 0), ("false", 1)])
+def test_connection_starts_with_the_pragmas_of_the_settings(legacy, code, check_sql, tmp_path):
+    (tmp_path / "settings.yml").write_text(f"legacy_alter_table: {legacy}\n")
+    result = check_sql(
+        SCHEMA + "CREATE TABLE child (t_id INTEGER REFERENCES t);",
+        f"ALTER TABLE t RENAME TO old; {SCHEMA} INSERT INTO t SELECT * FROM old; DROP TABLE old;",
+        "--settings=settings.yml",
+        "--foreign-keys=off",
+    )
+    assert result.code == code
