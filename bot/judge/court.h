@@ -99,6 +99,8 @@ bool link_is_exact(const Link *link);
 /* Whether the home has a copy of the old column (any, for NONE), or without `exact`, a conversion.
  */
 bool home_links(const Home *home, size_t column, bool exact);
+/* Whether it has a copy of the whole primary key. */
+bool home_has_key(const Route *route, const Home *home);
 /* Whether the old column only decides which rows the home gets. */
 bool home_only_filters(const Home *home, size_t column);
 /* Whether the home's column `to` is made from the old one, and is no mere copy. */

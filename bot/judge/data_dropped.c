@@ -7,6 +7,7 @@ typedef struct {
     bool unknown; /* it went into rows that nothing ties to its own */
     bool read;    /* some expression or filter read it */
     bool visible; /* and a result is not NULL, or says NULL on purpose */
+    bool shared;  /* its results differ, and cannot be told from those of its twins */
     uint64_t signature;
 } Imprint;
 
@@ -57,6 +58,7 @@ static void add_imprint(const Hearing *hearing, const Route *route, const Reader
         home == route->successor ? (IndexList){&track->match[row], track->match[row] != NONE, 0}
                                  : home_carriers(hearing, route, home, rows_at(track->before, row));
     uint64_t sum = 0;
+    uint64_t last = 0;
     EACH (const size_t, carrier, &carriers) {
         const Value *after = rows_at(hearing_rows(hearing, home->probe), *carrier);
         uint64_t hash = 1;
@@ -64,6 +66,9 @@ static void add_imprint(const Hearing *hearing, const Route *route, const Reader
             hash = value_hash(hash, after[*to]);
             imprint->visible |= after[*to].type != VALUE_NULL;
         }
+        /* Without a key, the rows of a twin are among them, and any may be this one's. */
+        imprint->shared |= last && hash != last && !home_has_key(route, home);
+        last = hash;
         sum += hash;
     }
     imprint->signature =
@@ -240,7 +245,8 @@ static void judge_column(Hearing *hearing, const Route *route, size_t column) {
             raise_dropped(hearing, route, row, NONE, column);
             return;
         }
-        PUSH(hearing->arena, &uncopied, row);
+        if (!imprints[row].shared)
+            PUSH(hearing->arena, &uncopied, row);
     }
     if (uncopied.count)
         judge_merges(hearing, route, column, imprints, &uncopied);

@@ -288,3 +288,10 @@ bool route_has_destination(const Route *route, size_t column) {
             return true;
     return false;
 }
+
+bool home_has_key(const Route *route, const Home *home) {
+    EACH (const size_t, column, &route->table->primary_key)
+        if (!home_links(home, *column, true))
+            return false;
+    return route->table->primary_key.count > 0;
+}

@@ -104,8 +104,10 @@ static bool links_nothing(const Route *route, const Value *row) {
         const bool refers = table_refers(route->table, c);
         if (!refers && row[c].type != VALUE_NULL && !route_is_surrogate(route, c))
             return false;
-        lacks_an_end |= refers && row[c].type == VALUE_NULL && route->places[c].to != NONE &&
-                        route->successor->table->columns.items[route->places[c].to].not_null;
+        lacks_an_end |=
+            refers && row[c].type == VALUE_NULL && route->places[c].to != NONE &&
+            (route->successor->table->columns.items[route->places[c].to].not_null ||
+             indexes_contain(&route->successor->table->primary_key, route->places[c].to));
     }
     return lacks_an_end;
 }

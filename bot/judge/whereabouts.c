@@ -70,9 +70,7 @@ static IndexList carriers_of(const Hearing *hearing, const Home *home, const Ind
 
 IndexList home_carriers(const Hearing *hearing, const Route *route, const Home *home,
                         const Value *before) {
-    bool by_key = route->table->primary_key.count > 0;
-    EACH (const size_t, column, &route->table->primary_key)
-        by_key &= home_links(home, *column, true);
+    const bool by_key = home_has_key(route, home);
     IndexList copied = {0};
     for (size_t i = 0; !by_key && i < home->links.count; i++)
         if (link_is_exact(&home->links.items[i]))

@@ -280,3 +280,13 @@
     DELETE FROM users WHERE id > 0;
     CREATE TEMP VIEW posts AS SELECT * FROM saved;
   finds: {"rows-lost:posts": 2}
+- name: link-without-an-end-is-left-out-of-a-new-key
+  schema: |
+    CREATE TABLE posts (id INTEGER PRIMARY KEY);
+    CREATE TABLE tags (id INTEGER PRIMARY KEY);
+    CREATE TABLE post_tags (post INTEGER REFERENCES posts, tag INTEGER REFERENCES tags);
+  migration: |
+    CREATE TABLE keyed (post INTEGER REFERENCES posts, tag INTEGER REFERENCES tags, PRIMARY KEY (post, tag));
+    INSERT OR IGNORE INTO keyed SELECT post, tag FROM post_tags WHERE post NOT NULL AND tag NOT NULL;
+    DROP TABLE post_tags;
+    ALTER TABLE keyed RENAME TO post_tags;

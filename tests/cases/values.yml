@@ -273,3 +273,15 @@
 - name: constant-column-holds-no-data
   schema: CREATE TABLE panes (id INTEGER PRIMARY KEY, kind TEXT NOT NULL CHECK (kind = 'code'));
   migration: CREATE TABLE p AS SELECT id FROM panes; DROP TABLE panes; ALTER TABLE p RENAME TO panes;
+- name: children-without-a-key-follow-a-lookup
+  schema: |
+    CREATE TABLE clips (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE);
+    CREATE TABLE captions (clip_id INTEGER NOT NULL REFERENCES clips, language TEXT NOT NULL,
+                           PRIMARY KEY (clip_id, language));
+  migration: |
+    CREATE TABLE files (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+    INSERT INTO files (name) SELECT path FROM clips ORDER BY path;
+    CREATE TABLE file_captions (file_id INTEGER NOT NULL REFERENCES files, language TEXT NOT NULL);
+    INSERT INTO file_captions SELECT files.id, language
+      FROM captions JOIN clips ON clips.id = captions.clip_id JOIN files ON files.name = clips.path;
+    DROP TABLE captions;
