@@ -151,7 +151,7 @@ static bool save_all(const Desk *desk, const ProposedList *proposals, bool asked
     if (!desk_promise_paths(desk, &taken))
         return false;
     EACH (String, path, &taken)
-        *path = contract_name(arena, *path);
+        *path = path_stem(arena, *path);
     EACH (const Proposed, proposal, proposals) {
         const char *name = proposal->promise.name;
         for (int copy = 2; asked && names_find(&taken, name) != NONE; copy++)

@@ -7,10 +7,6 @@
 #include <string.h>
 #include <time.h>
 
-const char *contract_name(Arena *arena, const char *path) {
-    return path_stem(arena, path);
-}
-
 bool path_is_yaml(const char *path) {
     return path_has_extension(path, ".yml") || path_has_extension(path, ".yaml");
 }

@@ -108,6 +108,15 @@ static void set_application(Arena *arena, json_t *runner, const DatabaseSettings
     json_object_set_new(runner, "collations", collations);
 }
 
+static const char *no_transaction_of(Arena *arena, const History *history) {
+    const Runner *profile = history->runner;
+    if (history->guesses_transaction)
+        return OWN_TRANSACTION;
+    /* With nothing before it. Neither language's ^ means that here. */
+    return profile->opt_out_leads ? string_format(arena, "(?<![\\s\\S])%s", profile->opt_out)
+                                  : profile->no_transaction;
+}
+
 static json_t *runner_of(Arena *arena, const History *history, const Driver *driver) {
     const Runner *profile = history->runner;
     const char *transaction = transaction_name(history->settings.transaction);
@@ -121,8 +130,7 @@ static json_t *runner_of(Arena *arena, const History *history, const Driver *dri
         {"up", profile->up},
         {"down", profile->down},
         {"strips", strips},
-        {"no_transaction",
-         history->guesses_transaction ? OWN_TRANSACTION : profile->no_transaction},
+        {"no_transaction", no_transaction_of(arena, history)},
         {"sidecar_transaction", profile->sidecar_transaction},
         {"sidecar_no_transaction", profile->sidecar_no_transaction},
     };
@@ -174,7 +182,7 @@ static json_t *dropped_texts(Arena *arena, const Finding *finding) {
 }
 
 static const char *test_name(Arena *arena, ExportKind kind, const char *regression) {
-    const char *name = contract_name(arena, regression);
+    const char *name = path_stem(arena, regression);
     if (kind == EXPORT_NODE)
         return string_format(arena, "%s.test.mjs", name);
     char *module = string_format(arena, "test_%s.py", name);

@@ -148,6 +148,7 @@ static bool search_rewrites(const Attempt *attempt, SearchResult *result) {
     }
     SearchTask search = *task->search;
     search.arm.advises = false;
+    search.rough = attempt->original->findings;
     search.arm.steps =
         history_steps(arena, &history, (Batch){history.migrations.items, history.migrations.count},
                       search.arm.driver->foreign_keys, false);

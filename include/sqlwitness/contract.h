@@ -244,8 +244,6 @@ const Promise *contracts_promise(const Contracts *contracts, const char *name);
 const PromiseApproval *contracts_approval(const Contracts *contracts, const char *name);
 const Decision *contracts_retirement(const Contracts *contracts, const Promise *promise);
 
-/* The name of a contract: its file's, without the extension. */
-const char *contract_name(Arena *arena, const char *path);
 bool path_is_yaml(const char *path);
 /* With a full stop, unless it ends in one or the like. */
 const char *sentence_ended(Arena *arena, const char *text);

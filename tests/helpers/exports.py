@@ -44,6 +44,11 @@ CASES = {
         "\ufeff" + ("-- +goose NO TRANSACTION\n" + UP + REBUILD + DOWN).replace("\n", "\r\n"),
         base={FIRST: UP + SCHEMA},
     ),
+    "an opt-out that counts only on the first line": case(
+        "runner: sqlx\ndriver: '0.9'\n",
+        "-- Users get a default.\n-- no-transaction\n" + REBUILD,
+        "-- no-transaction\n" + REBUILD,
+    ),
     "a file that brings its own transaction": case(
         "foreign_keys: on\n", REBUILD, REBUILD.replace("OFF;", "OFF; BEGIN;") + "COMMIT;"
     ),
