@@ -23,6 +23,7 @@ static bool desk_open(Desk *desk) {
         !(desk->repo = repo_open(desk->options.repo, false, desk->error)) ||
         !(desk->tree = repo_tree(desk->repo, NULL, desk->error)))
         return false;
+    desk->options.without_repairs = true; /* no command at a desk shows one */
     /* With no default branch in sight, what is committed has shipped. */
     const char *base = NULL;
     Error unknown;

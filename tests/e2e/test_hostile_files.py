@@ -148,7 +148,7 @@ def test_a_migration_of_countless_pieces(repo, runner, piece, count, limit):
 
 
 def test_replacements_that_feed_each_other(repo):
-    pairs = "".join(f"  <{n}>: '{f'<{n + 1}>' * 100}'\n" for n in range(9))
+    pairs = f"  <0>: {'<1>' * 2000}\n  <1>: {'x' * 100_000}\n"
     ship(repo, promise=None)
     repo.write({"sqlwitness.yml": f"{SETTINGS}replace:\n{pairs}", NEXT: "-- <0>"})
     assert f"{NEXT}: the migrations pass the limit of 128 MiB" in refusal(repo.check())
@@ -158,7 +158,7 @@ def test_replacements_that_feed_each_other(repo):
     ("folder", "name", "count", "size", "limit"),
     [
         ("migrations", "{}_a.sql", 10_001, 0, "too many migrations: the limit is 10000"),
-        ("migrations", "{}_a.sql", 130, 1024, "the migrations pass the limit of 128 MiB"),
+        ("migrations", "{}_a.sql", 3, 44 * 1024, "the migrations pass the limit of 128 MiB"),
         ("contracts", "{}.yml", 5_001, 0, "too many files: the limit is 5000"),
         ("contracts", "{}.yml", 40, 2048, "pass the limit of 64 MiB"),
     ],
@@ -308,9 +308,11 @@ def test_a_shallow_clone_that_hides_the_base(repo, tmp_path):
     repo.git("clone", "--quiet", "--depth=1", "--no-single-branch", url, tmp_path / "clone")
     clone = Repository(tmp_path / "clone")
     clone.git("remote", "set-head", "origin", "main")
-    assert "git fetch --unshallow" in refusal(clone.check())
-    assert clone.check("--base", "origin/main").findings == [FAX]
-    assert clone.check("--all").findings == [FAX]
+    # libgit2 leaks its queue where a walk meets the cut.
+    env = {"ASAN_OPTIONS": "detect_leaks=0"}
+    assert "git fetch --unshallow" in refusal(clone.check(env=env))
+    assert clone.check("--base", "origin/main", env=env).findings == [FAX]
+    assert clone.check("--all", env=env).findings == [FAX]
 
 
 def test_every_command_before_the_first_commit(repo):
