@@ -80,6 +80,9 @@ static const char *hint_for(const Hearing *hearing, const StepFailure *failure,
     for (size_t i = 0; i < COUNT_OF(HINTS); i++)
         if (strstr(failure->message, HINTS[i].error))
             return HINTS[i].hint;
+    if (failure->status == DB_CONSTRAINT && !strstr(failure->message, "constraint"))
+        return "A trigger refuses it. Leave those rows out, or drop the trigger before this "
+               "statement and create it again after it.";
     return "Correct the statement, so that it runs on this database.";
 }
 

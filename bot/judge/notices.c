@@ -159,7 +159,7 @@ static void state_column(const Judge *judge, Arena *arena, Opinion *opinion, con
                    (Notice){"data-converted", subject,
                             .message = string_format(arena, "Converts the values of %s.", name)},
                    place->origin->step);
-    if (place->to != NONE)
+    if (place->to != NONE || route->table->columns.items[column].generated)
         return;
     EACH (const Home, home, &route->homes)
         EACH (const Link, link, &home->links)

@@ -110,9 +110,24 @@ static size_t inserted_columns(Arena *arena, const Route *route, const Home *hom
     return columns.count;
 }
 
+/* Grouping fills a lookup table, or one whose key says that twins are meant to merge. Any other
+ * table that gets every column of a dropped one is that table under a new name. */
+static bool groups_on_purpose(const Study *study, const Route *route, const Home *home) {
+    if (!home->live->distinct)
+        return false;
+    bool replaces = !study->tables.items[route->index]->name && !home->live->totalled &&
+                    home->live->base_table == NONE;
+    for (size_t c = 0; c < route->table->columns.count; c++)
+        replaces &= home_links(home, c, true) ||
+                    (route_is_surrogate(route, c) && home_links(home, c, false));
+    EACH (const UniqueKey, key, &home->table->unique_keys)
+        replaces &= key->columns.count == 1 && key->columns.items[0] == home->table->rowid_column;
+    return !replaces || home->table->rowid_column == NONE;
+}
+
 /* The table of its name, else the table itself under a new name, else the one that most of its
  * columns were copied into, row for row. */
-static const Home *find_successor(Arena *arena, const Route *route) {
+static const Home *find_successor(Arena *arena, const Study *study, const Route *route) {
     EACH (const Home, home, &route->homes)
         if (name_equal(home->live->name, route->table->name) && home->links.count &&
             (home->live->base_table == route->index || home->live->fed_at != NONE))
@@ -129,7 +144,7 @@ static const Home *find_successor(Arena *arena, const Route *route) {
             if (link->origin->kind != FLOW_CONVERTED || is_namesake(route, home, link))
                 indexes_add(arena, &targets, link->to);
         /* Several columns into one is a pivot, which gives each old row many new ones. */
-        if (columns > most && targets.count >= columns && !home->live->distinct) {
+        if (columns > most && targets.count >= columns && !groups_on_purpose(study, route, home)) {
             best = home;
             most = columns;
         }
@@ -144,6 +159,10 @@ static bool is_rename(const Route *route, const Link *link, size_t namesake) {
     const char *new_name = live->columns.items[link->to].name;
     if (!link->origin->inserted || link->origin->kind == FLOW_CONVERTED)
         return false;
+    /* Where only some arms of a UNION copy it, the rows of the others have it elsewhere. */
+    EACH (const Link, other, &route->successor->links)
+        if (link->origin->feeds && other->origin->feeds > link->origin->feeds)
+            return false;
     if (namesake == NONE)
         return table_column(route->table, new_name) == NONE || !link->origin->positional;
     if (link->origin->positional || table_column(route->table, new_name) != NONE)
@@ -225,7 +244,7 @@ static void plan_route(Judge *judge, Route *route) {
     if (study->failed)
         return;
     find_homes(judge, route);
-    route->successor = find_successor(arena, route);
+    route->successor = find_successor(arena, study, route);
     route->places = NEW_ARRAY(arena, Place, table->columns.count);
     for (size_t c = 0; c < table->columns.count; c++)
         route->places[c] = route->successor ? find_place(route, c) : (Place){.to = NONE};

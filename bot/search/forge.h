@@ -47,11 +47,24 @@ typedef struct {
     bool *fixed; /* columns that a child has chosen */
 } Draft;
 
-/* draft.c */
-Draft draft_new(Forge *forge, Plot *plot);
-Row row_copy(const Forge *forge, const Plot *plot, const Value *row);
+/* forge.c */
 /* In [0, bound). */
 size_t forge_pick(Forge *forge, size_t bound);
+bool forge_chance(Forge *forge, unsigned percent);
+Crop *forge_crop(const Forge *forge, const Plot *plot);
+Value forge_plain(const Forge *forge, Field *field, size_t n);
+Value forge_next_key(Forge *forge, const Plot *plot);
+/* An everyday value that no row of the candidate has. */
+Value forge_fresh_value(Forge *forge, const Plot *plot, Field *field);
+/* Whether the column takes NULL and odd values in this candidate. */
+bool forge_is_lively(const Forge *forge, const Plot *plot, size_t column);
+Row row_copy(const Forge *forge, const Plot *plot, const Value *row);
+/* Puts the connection back in step with the edits. */
+void forge_reload(Forge *forge);
+
+/* draft.c */
+Draft draft_new(Forge *forge, Plot *plot);
+
 /* Gives each column that is not fixed a value of the style, and finds or makes its parents. */
 bool draft_fill(Forge *forge, const Draft *draft);
 /* Gives one column another value: an everyday one that is new, or else any. */
@@ -61,8 +74,10 @@ bool draft_satisfy(Forge *forge, const Draft *draft, const Predicate *predicate)
 /* Repairs the row until SQLite takes it, and says whether it did. */
 bool draft_plant(Forge *forge, const Draft *draft, EditKind kind);
 
-/* Puts the connection back in step with the edits. */
-void forge_reload(Forge *forge);
+/* parents.c: each says whether the row's references hold. */
+bool draft_link(Forge *forge, const Draft *draft);
+/* Gives one column another parent: a new one, or else any. */
+bool draft_relink(Forge *forge, const Draft *draft, size_t column, bool fresh);
 
 /* candidate.c. The edits live in `arena`. */
 EditList candidate_make(Farm *farm, Trial *trial, Arena *arena, Style style, uint64_t seed);

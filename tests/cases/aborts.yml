@@ -111,3 +111,20 @@
     INSERT INTO roles VALUES (1, 'admin'), (2, 'guest');
   migration: INSERT INTO roles VALUES (3, 'editor');
   finds: {"migration-fails:roles.id": 1}
+- name: parent-named-by-its-key-has-a-child
+  schema: |
+    CREATE TABLE plans (code TEXT NOT NULL PRIMARY KEY);
+    CREATE TABLE seats (plan TEXT NOT NULL REFERENCES plans, team INTEGER NOT NULL, PRIMARY KEY (plan, team));
+  migration: |
+    INSERT OR IGNORE INTO plans VALUES ('pro');
+    UPDATE seats SET plan = 'pro' WHERE plan = 'legacy';
+  finds: {"migration-fails:seats": 4}
+  fix: {UPDATE: UPDATE OR IGNORE}
+- name: default-parent-was-deleted
+  schema: |
+    CREATE TABLE boards (id INTEGER PRIMARY KEY);
+    INSERT INTO boards VALUES (1);
+    CREATE TABLE cards (id INTEGER PRIMARY KEY, board INTEGER REFERENCES boards);
+  migration: UPDATE cards SET board = 1 WHERE board IS NULL;
+  finds: {"migration-fails:cards": 1}
+  fix: {UPDATE: "INSERT OR IGNORE INTO boards VALUES (1); UPDATE"}

@@ -290,3 +290,11 @@
     INSERT OR IGNORE INTO keyed SELECT post, tag FROM post_tags WHERE post NOT NULL AND tag NOT NULL;
     DROP TABLE post_tags;
     ALTER TABLE keyed RENAME TO post_tags;
+- name: grouping-into-a-renamed-table-merges-twins
+  schema: CREATE TABLE tips (id INTEGER PRIMARY KEY, payer TEXT NOT NULL, cents INTEGER NOT NULL);
+  migration: |
+    CREATE TABLE gifts (id INTEGER PRIMARY KEY, payer TEXT NOT NULL, cents INTEGER NOT NULL);
+    INSERT INTO gifts SELECT min(id), payer, cents FROM tips GROUP BY payer, cents;
+    DROP TABLE tips;
+  finds: {"rows-lost:tips": 2}
+  fix: {"min(id)": "id", " GROUP BY payer, cents": ""}

@@ -285,3 +285,11 @@
     INSERT INTO file_captions SELECT files.id, language
       FROM captions JOIN clips ON clips.id = captions.clip_id JOIN files ON files.name = clips.path;
     DROP TABLE captions;
+- name: arms-of-a-union-put-a-value-in-different-columns
+  schema: CREATE TABLE moves (id INTEGER PRIMARY KEY, change INTEGER NOT NULL CHECK (abs(change) < 1000));
+  migration: |
+    CREATE TABLE split (id INTEGER PRIMARY KEY, gain INTEGER NOT NULL, loss INTEGER NOT NULL);
+    INSERT INTO split SELECT id, change, 0 FROM moves WHERE change >= 0
+      UNION ALL SELECT id, 0, -change FROM moves WHERE change < 0;
+    DROP TABLE moves;
+    ALTER TABLE split RENAME TO moves;

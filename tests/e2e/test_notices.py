@@ -87,3 +87,17 @@ def test_no_assumption_about_case_is_suggested_for_a_document(check_sql):
 def test_row_of_nulls_is_shown_with_its_columns(check_sql):
     result = check_sql("CREATE TABLE t (a TEXT, b TEXT);", "DROP TABLE t;")
     assert result.json["findings"][0]["witness"]["tables"][0]["columns"] == ["a", "b"]
+
+
+def test_generated_column_is_not_said_to_move(check_sql):
+    result = check_sql("CREATE TABLE t (a INTEGER, b AS (a + 1));", "UPDATE t SET a = 1;")
+    assert [notice["kind"] for notice in result.json["notices"]] == ["values-updated"]
+
+
+def test_abort_by_a_trigger_says_how_to_get_past_it(check_sql):
+    schema = (
+        "CREATE TABLE t (a TEXT);"
+        "CREATE TRIGGER frozen BEFORE UPDATE ON t BEGIN SELECT raise(ABORT, 'no'); END;"
+    )
+    (finding,) = check_sql(schema, "UPDATE t SET a = 1;").json["findings"]
+    assert finding["hint"].startswith("A trigger refuses it.")
