@@ -88,8 +88,10 @@ bool differences_record(const Ledger *ledger, const GateDeploy *deploy, const Se
     search.rules = (RuleList){0};
     if (!search_run(arena, &search, &result, error))
         return false;
+    if (result.findings.count) /* once for all their receipts */
+        search.base_sql = arm_dump(arena, &task->arm, error);
     EACH (const Finding, finding, &result.findings)
-        add_difference(ledger, deploy, task, *finding);
+        add_difference(ledger, deploy, &search, *finding);
     EACH (Gap, gap, &result.gaps) {
         if (!gap->migration || !*gap->migration)
             gap->migration = deploy->files.items[deploy->files.count - 1];

@@ -186,6 +186,8 @@ bool job_run(const Check *check, Arena *arena, const Job *job, Report *report, E
         job->gate.role == DEPLOY_NEW &&
         !real_data_check(arena, &check->options->real, &task, &result, error))
         return false;
+    if (result.findings.count > 1) /* once for all their receipts */
+        task.base_sql = arm_dump(arena, &task.arm, error);
     if (obstructed)
         add_gap(check, arena, job, &obstacle, report);
     else

@@ -196,9 +196,7 @@ bool export_test(Arena *arena, ExportKind kind, const PlannedDeploy *deploy,
     static const char SLOT[] = "= {}";
     const Arm *arm = &deploy->task.arm;
     const Finding *finding = &entry->finding;
-    Db *db = db_open(arm->driver, &arm->base, error);
-    const char *schema = db ? db_dump(db, arena, error) : NULL;
-    db_close(db);
+    const char *schema = arm_dump(arena, arm, error);
     if (!schema)
         return false;
     const char *name =

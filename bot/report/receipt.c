@@ -151,16 +151,15 @@ static const char *digest_of(Arena *arena, const json_t *root, const char *part)
 const char *receipt_make(Arena *arena, const SearchTask *task, const Finding *finding,
                          const char *approval) {
     Error error;
-    Db *db = db_open(task->arm.driver, &task->arm.base, &error);
     Receipt receipt = {.task = *task,
                        .driver = *task->arm.driver,
                        .finding = *finding,
                        .sqlite = sqlite_version(task->arm.driver->sqlite),
-                       .schema = db ? db_dump(db, arena, &error) : NULL,
+                       .schema =
+                           task->base_sql ? task->base_sql : arm_dump(arena, &task->arm, &error),
                        .approval = approval,
                        .command = task->arm.executor ? task->arm.executor->command : NULL,
                        .extensions = task->arm.driver->extensions};
-    db_close(db);
     if (!receipt.schema)
         return NULL;
     if (task->other) {

@@ -138,24 +138,26 @@ static void insist(Hunt *hunt, Arena *arena, Random *random) {
 }
 
 /* Of those that follow one of these tokens in the deploy. */
-static size_t highest_number(const Study *study, Arena *arena, const char *after, int64_t most) {
+static size_t highest_number(const Search *search, Arena *arena, const char *after, int64_t most) {
     int64_t highest = 0;
-    EACH (const Statement, statement, &study->statements)
-        for (const Token *token = statement->shape.all.begin; token < statement->shape.all.end;
-             token++) {
-            const Value value = token_in(token, after)
-                                    ? value_parse_number(token_value(arena, token + 1))
-                                    : (Value){0};
-            if (value.type == VALUE_INTEGER && value.integer > highest && value.integer <= most)
-                highest = value.integer;
-        }
+    const Study *const studies[] = {search->study, search->other};
+    for (size_t i = 0; i < COUNT_OF(studies) && studies[i]; i++)
+        EACH (const Statement, statement, &studies[i]->statements)
+            for (const Token *token = statement->shape.all.begin; token < statement->shape.all.end;
+                 token++) {
+                const Value value = token_in(token, after)
+                                        ? value_parse_number(token_value(arena, token + 1))
+                                        : (Value){0};
+                if (value.type == VALUE_INTEGER && value.integer > highest && value.integer <= most)
+                    highest = value.integer;
+            }
     return (size_t)highest;
 }
 
 /* A LIMIT beyond what a packed candidate holds gets one row more than it allows. */
 static void exceed_limits(Hunt *hunt, Arena *arena, Random *random) {
     enum { HIGHEST_LIMIT = 1000 };
-    const size_t limit = highest_number(hunt->search->study, arena, "LIMIT", HIGHEST_LIMIT);
+    const size_t limit = highest_number(hunt->search, arena, "LIMIT", HIGHEST_LIMIT);
     if (limit >= PACKED_ROWS / 2 && !is_over(hunt))
         try_candidate(hunt, arena, (Style){.rows = limit + 1, .tables = 100, .aimed = 100}, random);
 }
@@ -169,7 +171,7 @@ static void exceed_depths(Hunt *hunt, Arena *arena, Random *random) {
             has_tree |= reference->parent == t && hunt->farm.plots[t].keen;
     if (!has_tree || hunt->need < NEED_EVERYTHING || is_over(hunt))
         return;
-    const size_t depth = highest_number(hunt->search->study, arena, "< <=", HIGHEST_DEPTH);
+    const size_t depth = highest_number(hunt->search, arena, "< <=", HIGHEST_DEPTH);
     try_candidate(hunt, arena, (Style){.rows = depth + SPARE_LEVELS, .tables = 100, .deep = true},
                   random);
 }

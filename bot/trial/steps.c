@@ -39,3 +39,10 @@ bool steps_run(Db *db, Arena *arena, const StepList *steps, StepFailure *failure
             return false;
     return true;
 }
+
+const char *arm_dump(Arena *arena, const Arm *arm, Error *error) {
+    Db *db = db_open(arm->driver, &arm->base, error);
+    const char *sql = db ? db_dump(db, arena, error) : NULL;
+    db_close(db);
+    return sql;
+}

@@ -31,6 +31,7 @@ typedef struct {
      * a results-differ finding whose subject is a selector: "changed:", "added:" or "removed:", as
      * seen from `arm` to `other`, and a table, `table.column`, schema object or "outcome". */
     const Arm *other;
+    const char *base_sql; /* arm_dump of the arm, where the caller has made it; or NULL */
     const char *arm_name, *other_name; /* as a sentence names them: "SQLite 3.25.3" */
     const char *runner;                /* as a sentence names it: "Drizzle", "the runner" */
     /* How to get foreign keys really off under this runner, as a sentence; or NULL. */

@@ -54,6 +54,9 @@ typedef struct {
     const char *upkeep;       /* what the application runs after any edits; or NULL */
 } Arm;
 
+/* SQL that builds its base, or NULL. */
+const char *arm_dump(Arena *arena, const Arm *arm, Error *error);
+
 /* Inputs */
 
 typedef enum {
