@@ -1,5 +1,7 @@
 #include "changes.h"
 
+#include "sqlwitness/nearest.h"
+
 #include <string.h>
 
 /* Adds the folders that the settings list. Says whether they name no library, whose folder would
@@ -17,7 +19,7 @@ static bool add_listed(Arena *arena, const Settings *settings, StringList *place
 static bool list_places(const Check *check, StringList *places, Error *error) {
     Arena *arena = check->arena;
     Survey *const sides[] = {check->base, check->head};
-    PUSH(arena, places, CONTRACTS);
+    *places = words_of(arena, CONTRACTS " Contracts CONTRACTS");
     EACH (const String, typed, &check->options->dirs) {
         const char *dir = repo_folder(check->repo, arena, *typed, error);
         if (!dir)

@@ -3,6 +3,9 @@
 
 #include "sqlwitness/shell.h"
 
+#include <string.h>
+#include <strings.h>
+
 const Standing *gate_standing(const Gate *gate, const char *name) {
     const size_t position = lookup_find(&gate->standing_names, name);
     return position == NONE ? NULL : &gate->standings.items[position];
@@ -188,7 +191,8 @@ static bool review_files(const Gate *gate, Arena *arena, Report *report, Error *
     const GateSources *sources = &gate->sources;
     Lookup changed = {0};
     EACH (const Change, change, &sources->changes) {
-        if (!path_within(CONTRACTS, change->path))
+        /* In any case, since on macOS any would seem to work. */
+        if (strncasecmp(change->path, CONTRACTS "/", strlen(CONTRACTS "/")) != 0)
             continue;
         lookup_add(arena, &changed, change->path, 0);
         report->contracts_changed |= lookup_has(&gate->head.paths, change->path) ||

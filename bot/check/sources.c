@@ -105,6 +105,10 @@ static void settle(Check *check) {
 }
 
 static const char *describe_change(Arena *arena, const SettingChange *change) {
+    if (change->folder)
+        return change->after
+                   ? string_format(arena, "Lists the folder `%s`.", change->after)
+                   : string_format(arena, "No longer lists the folder `%s`.", change->before);
     if (!change->before)
         return string_format(arena, "Sets `%s` to `%s`.", change->key, change->after);
     if (!change->after)

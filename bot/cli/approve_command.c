@@ -32,8 +32,7 @@ static bool read_promise(const Desk *desk, const char *typed, Promise *promise) 
                            "a promise has this name already; rename the draft");
         TreeFile file;
         return tree_read(desk->tree, arena, *path, &file, desk->error) &&
-               (file.bytes ||
-                fail_at(desk->error, *path, 0, "this symbolic link leads to no file")) &&
+               (file.bytes || fail_dangling(desk->error, *path)) &&
                promise_parse(arena, &desk->contracts.families, &file, promise, desk->error);
     }
     return fail(desk->error, "no promise in `" CONTRACTS "/` or `" DRAFTS "/` is named `%s`%s",

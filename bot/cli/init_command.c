@@ -31,7 +31,7 @@ typedef struct {
     Tree *merged; /* what counts as shipped */
     Text settings;
     size_t databases;
-    bool runs_code;
+    bool runs_code, wrote;
 } Init;
 
 /* One of `choices`, or NULL for an empty answer. */
@@ -194,13 +194,14 @@ static bool read_settings(Init *init, Error *error) {
     return true;
 }
 
-static bool create(const Init *init, const char *path, const char *text, Error *error) {
+static bool create(Init *init, const char *path, const char *text, Error *error) {
     const char *place = repo_place(init->repo, init->arena, path, error);
     if (!place)
         return false;
     bool exists = path_exists(place);
     if (!exists && !file_create(place, text, strlen(text), error))
         return false;
+    init->wrote |= !exists;
     cli_print(exists ? "Kept %s as it is.\n" : "Wrote %s.\n", path);
     return true;
 }
@@ -218,8 +219,8 @@ static bool try_history(const Init *init, Error *error) {
         if (gap->migration)
             cli_print("\n%s can't be replayed yet. %s %s\n", gap->migration, gap->message,
                       gap->remedy);
-    cli_print(
-        "\nCommit these files. `sqlwitness check --all` reviews the migrations that you have.\n");
+    cli_print("\n%s`sqlwitness check --all` reviews the migrations that you have.\n",
+              init->wrote ? "Commit these files. " : "");
     return true;
 }
 

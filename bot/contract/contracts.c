@@ -103,7 +103,7 @@ static bool load_file(Loading *loading, const Shelf *shelf, const char *path, Er
                        "the files of `" CONTRACTS "/` pass the limit of %d MiB here",
                        MAX_CONTRACTS_SIZE / MEBIBYTE);
     if (!file.bytes && !file.refused)
-        fail_at(error, path, 0, "this symbolic link leads to no file");
+        fail_dangling(error, path);
     const bool added = file.bytes && shelf->add(arena, &file, contracts, error);
     if (!added && file.bytes && shelf->marks &&
         yaml_is_foreign(&file, shelf->marks, &contracts->families)) {

@@ -1,12 +1,16 @@
 /* How two revisions' settings differ. */
 #include "private.h"
 
+static const char *entry_key(Arena *arena, const DatabaseSettings *database) {
+    return string_format(arena, "databases[%s]", database->dir);
+}
+
 static PairList settings_list(Arena *arena, const Settings *settings) {
     PairList list = database_settings_list(arena, &settings->shared);
     EACH (const DatabaseSettings, database, &settings->databases) {
-        const char *prefix = string_format(arena, "databases[%s]", database->dir);
+        const char *prefix = entry_key(arena, database);
         PairList own = database_settings_list(arena, database);
-        PUSH(arena, &list, (Pair){prefix, "listed"});
+        PUSH(arena, &list, (Pair){prefix, *database->dir ? database->dir : "."});
         EACH (const Pair, pair, &own)
             PUSH(arena, &list,
                  (Pair){string_format(arena, "%s.%s", prefix, pair->name), pair->value});
@@ -33,16 +37,39 @@ static PairList settings_list(Arena *arena, const Settings *settings) {
     return list;
 }
 
+typedef struct {
+    PairList pairs;
+    Lookup positions;
+    Lookup entries; /* the keys that stand for an entry of `databases` itself */
+} Listed;
+
+static Listed listed_of(Arena *arena, const Settings *settings) {
+    Listed listed = {.pairs = settings_list(arena, settings)};
+    for (size_t i = 0; i < listed.pairs.count; i++)
+        lookup_add(arena, &listed.positions, listed.pairs.items[i].name, i);
+    EACH (const DatabaseSettings, database, &settings->databases)
+        lookup_add(arena, &listed.entries, entry_key(arena, database), 0);
+    return listed;
+}
+
+static const char *value_of(const Listed *listed, const char *key) {
+    const size_t position = lookup_find(&listed->positions, key);
+    return position == NONE ? NULL : listed->pairs.items[position].value;
+}
+
 SettingChangeList settings_changes(Arena *arena, const Settings *base, const Settings *head) {
-    PairList before = settings_list(arena, base);
-    PairList after = settings_list(arena, head);
+    const Listed before = listed_of(arena, base);
+    const Listed after = listed_of(arena, head);
     SettingChangeList changes = {0};
-    EACH (const Pair, pair, &before)
-        if (pair->value && !string_equal(pair->value, pairs_find(&after, pair->name)))
+    EACH (const Pair, pair, &before.pairs)
+        if (pair->value && !string_equal(pair->value, value_of(&after, pair->name)))
             PUSH(arena, &changes,
-                 (SettingChange){pair->name, pair->value, pairs_find(&after, pair->name)});
-    EACH (const Pair, pair, &after)
-        if (pair->value && !pairs_find(&before, pair->name))
-            PUSH(arena, &changes, (SettingChange){pair->name, NULL, pair->value});
+                 (SettingChange){pair->name, pair->value, value_of(&after, pair->name),
+                                 lookup_has(&before.entries, pair->name)});
+    EACH (const Pair, pair, &after.pairs)
+        if (pair->value && !value_of(&before, pair->name))
+            PUSH(arena, &changes,
+                 (SettingChange){pair->name, NULL, pair->value,
+                                 lookup_has(&after.entries, pair->name)});
     return changes;
 }

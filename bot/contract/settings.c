@@ -113,7 +113,7 @@ bool settings_read(Arena *arena, Tree *tree, Settings *settings, Error *error) {
     if (file.bytes && !settings_parse(arena, SETTINGS_FILE, file.bytes, file.size, settings, error))
         return false;
     if (!file.bytes && strings_contain(&names, SETTINGS_FILE))
-        return fail_at(error, SETTINGS_FILE, 0, "this symbolic link leads to no file");
+        return fail_dangling(error, SETTINGS_FILE);
     EACH (const String, name, &names)
         if (is_misnamed(*name))
             return fail_at(error, *name, 0, "settings are read from `%s`; rename it",

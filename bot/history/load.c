@@ -97,7 +97,10 @@ static bool load_listed(Arena *arena, Survey *survey, History *history, const Li
         add_migration(arena, history, file.path, "");
     Migration *migration = &history->migrations.items[history->migrations.count - 1];
     migration->version = listed->version;
-    if (file.refused)
+    const bool dangling = !file.bytes && !file.refused && runner->order != ORDER_JOURNAL;
+    if (dangling)
+        fail_dangling(error, file.path);
+    if (file.refused || dangling)
         set_unreadable(arena, history, migration, error);
     else if (!file.bytes)
         PUSH(arena, &migration->steps,

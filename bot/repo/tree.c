@@ -155,6 +155,10 @@ bool tree_read(Tree *tree, Arena *arena, const char *path, TreeFile *file, Error
     return tree_read_up_to(tree, arena, path, MAX_FILE_SIZE, file, error);
 }
 
+bool fail_dangling(Error *error, const char *path) {
+    return fail_at(error, path, 0, "this symbolic link leads to no file");
+}
+
 bool disk_file_read(Arena *arena, const char *path, size_t limit, TreeFile *file, Error *error) {
     *file = (TreeFile){.path = path};
     return (file->bytes = file_read(arena, path, limit, &file->size, error)) != NULL;

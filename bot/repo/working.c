@@ -8,9 +8,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* libgit2 reads no split or sparse index, for one. */
+static bool fail_index(Error *error) {
+    fail_git(error, "git's index");
+    return fail(error, "%s; commit your changes and give `--head HEAD`", error->message);
+}
+
 static bool index_load(Repo *repo, Error *error) {
-    return repo->index || git_repository_index(&repo->index, repo->git) == 0 ||
-           fail_git(error, "the index");
+    return repo->index || git_repository_index(&repo->index, repo->git) == 0 || fail_index(error);
 }
 
 static bool is_sparse(const git_index_entry *entry) {
@@ -208,7 +213,7 @@ static bool add_differences(Repo *repo, Arena *arena, git_tree *base, const Stri
     if (!has_sparse_files(repo))
         return true;
     if (git_diff_tree_to_index(&diff, repo->git, base, repo->index, &options) != 0)
-        return fail_git(error, "the index");
+        return fail_index(error);
     add_changes(repo, arena, diff, true, changes);
     return true;
 }

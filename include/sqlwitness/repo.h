@@ -98,6 +98,8 @@ bool tree_read(Tree *tree, Arena *arena, const char *path, TreeFile *file, Error
 /* The same with a lower limit than MAX_FILE_SIZE. */
 bool tree_read_up_to(Tree *tree, Arena *arena, const char *path, size_t limit, TreeFile *file,
                      Error *error);
+/* For a path that is listed and has no bytes. Returns false. */
+bool fail_dangling(Error *error, const char *path);
 /* Has the fetcher bring at once those of the files that a partial clone lacks. */
 bool tree_prefetch(Tree *tree, const StringList *paths, Error *error);
 

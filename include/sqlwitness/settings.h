@@ -99,6 +99,7 @@ PairList database_settings_list(Arena *arena, const DatabaseSettings *settings);
 typedef struct {
     const char *key;            /* "budget", "databases[migrations].runner" */
     const char *before, *after; /* NULL where that side lacks it */
+    bool folder; /* it is an entry of `databases` itself, whose value is its folder */
 } SettingChange;
 
 typedef LIST(SettingChange) SettingChangeList;

@@ -207,7 +207,7 @@ def test_hostile_links(repo, path, target, cause):
     assert repo.check().code == 0
 
 
-@pytest.mark.parametrize("path", [PATH, "sqlwitness.yml"])
+@pytest.mark.parametrize("path", [NEXT, PATH, "sqlwitness.yml"])
 def test_a_link_to_nothing(repo, path):
     repo.commit({FIRST: SCHEMA, "contracts/README.md": ""})
     (repo.path / path).symlink_to("missing")
@@ -327,6 +327,26 @@ def test_a_damaged_repository(repo, damage):
     ship(repo, promise=None)
     repo.write({NEXT: DROP_FAX, f".git/{damage}": "[damaged"})
     assert refusal(repo.check()).startswith("sqlwitness: ")
+
+
+@pytest.mark.parametrize(
+    "words", [["update-index", "--split-index"], ["sparse-checkout", "set", "--sparse-index", "a"]]
+)
+def test_an_index_that_libgit2_cannot_read(repo, words):
+    ship(repo, promise=None)
+    repo.commit({NEXT: DROP_FAX})
+    repo.git(*words)
+    assert "give `--head HEAD`" in refusal(repo.check())
+    assert repo.check("--head", "HEAD").findings == [FAX]
+
+
+@pytest.mark.parametrize("ignore_case", ["true", "false"])
+@pytest.mark.parametrize("folder", ["app/[id]", "!Old", "a*", "a\\b", "#a", " a ", "-a", "Zz"])
+def test_folders_whose_names_look_like_patterns(repo, folder, ignore_case):
+    repo.git("config", "core.ignoreCase", ignore_case)
+    repo.commit({f"{folder}/{FIRST}": SCHEMA, f"other/{FIRST}": SCHEMA})
+    repo.write({f"{folder}/{NEXT}": DROP_FAX})
+    assert verdicts(repo.check()) == {f"{folder}/{NEXT}": "broken"}
 
 
 def test_a_folder_that_may_not_be_read_is_passed_over(repo):

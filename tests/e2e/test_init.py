@@ -44,6 +44,7 @@ def test_it_overwrites_nothing(repo):
     repo.commit({**LAYOUTS["plain"](CREATE), **mine})
     result = repo.run("init")
     assert (result.code, result.out.count("Kept")) == (0, 3)
+    assert "Commit" not in result.out
     assert repo.git("status", "--porcelain") == ""
 
 

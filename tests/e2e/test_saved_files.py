@@ -187,6 +187,7 @@ def test_a_migration_with_no_statement(repo, check_sql, text):
 UNREADABLE = {
     "lone CR": (f"\n-- Unused\r{DROP_FAX}".encode(), ":2: a line ends in a lone CR"),
     "Latin-1": ("SELECT 1;\nSELECT 'é';".encode("latin-1"), ":2: holds text that is not UTF-8"),
+    "no-break space": ("SELECT\xa01;".encode(), ":1: holds a no-break space"),
     "UTF-16": (DROP_FAX.encode("utf-16"), ":1: saved as UTF-16"),
     "UTF-16 with no mark": (DROP_FAX.encode("utf-16-be"), ":1: holds a NUL byte"),
     "NUL": (f"\n\n\0{DROP_FAX}".encode(), ":3: holds a NUL byte"),
@@ -208,7 +209,12 @@ def test_sql_that_would_be_misread(repo, check_sql, form):
 
 
 @pytest.mark.parametrize(
-    "content", [f"-- café\n{DROP_FAX}".encode("latin-1"), DROP_FAX.replace(" ", "\r")]
+    "content",
+    [
+        f"-- café\n{DROP_FAX}".encode("latin-1"),
+        DROP_FAX.replace(" ", "\r"),
+        f"SELECT '\xa0'; /* \xa0 */ {DROP_FAX}",
+    ],
 )
 def test_odd_bytes_that_change_nothing(check_sql, content):
     assert check_sql(SCHEMA, content).findings == [FAX]
@@ -399,6 +405,12 @@ def test_a_misplaced_promise_is_never_green(repo, name):
     assert [each["subject"] for each in repo.check("--all").json["notices"]] == [
         f"contracts/{name}"
     ]
+
+
+def test_the_folder_of_contracts_in_another_case(repo):
+    ship(repo, promise=None)
+    repo.write({"Contracts/kept.yml": PROMISE})
+    assert "read only as `contracts/NAME.yml`" in messages(repo.check(), "gaps")
 
 
 def test_a_misplaced_record_is_never_green(repo):

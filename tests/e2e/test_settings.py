@@ -176,6 +176,17 @@ def test_what_the_base_lacks_comes_from_the_head_and_is_shown(repo):
     assert [each["message"] for each in result.json["changes"]] == ["Sets `foreign_keys` to `off`."]
 
 
+def test_a_listed_folder_is_shown_as_one(repo):
+    repo.write({"sqlwitness.yml": "databases: [{dir: old, runner: none}]"})
+    pull_request(repo, "plain")
+    repo.write({"sqlwitness.yml": "dir: migrations"})
+    assert {each["message"] for each in repo.check().json["changes"]} == {
+        "No longer lists the folder `old`.",
+        "Removes the setting `databases[old].runner`, which was `none`.",
+        "Lists the folder `migrations`.",
+    }
+
+
 def test_the_head_mends_unreadable_settings(repo):
     repo.write({"sqlwitness.yml": "forein_keys: on"})
     pull_request(repo, "plain", ADD_COLUMN)
