@@ -210,6 +210,7 @@ def test_hostile_links(repo, path, target, cause):
 @pytest.mark.parametrize("path", [NEXT, PATH, "sqlwitness.yml"])
 def test_a_link_to_nothing(repo, path):
     repo.commit({FIRST: SCHEMA, "contracts/README.md": ""})
+    repo.branch()
     (repo.path / path).symlink_to("missing")
     assert f"{path}: this symbolic link leads to no file" in refusals(repo)
 
