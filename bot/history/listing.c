@@ -24,7 +24,9 @@ static bool list_entry(Arena *arena, const History *history, const char *path, j
     const char *tag = NULL;
     double when = 0;
     if (json_unpack(json_array_get(entries, position), "{s:s, s:F}", "tag", &tag, "when", &when))
-        return fail_at(error, path, 0, "entry %zu lacks its `tag` or its `when`", position + 1);
+        return fail_at(error, path, 0,
+                       "entry %zu needs text as its `tag` and a number as its `when`",
+                       position + 1);
     const char *name = path_resolve(arena, "", string_format(arena, "%s.sql", tag));
     if (!name)
         return fail_at(error, path, 0, "entry %zu leads outside its folder: `%.100s`", position + 1,

@@ -1,6 +1,7 @@
 /* libyaml's events as a bounded tree. */
 #include "sqlwitness/yaml.h"
 
+#include "sqlwitness/files.h"
 #include "sqlwitness/lookup.h"
 
 #include <string.h>
@@ -180,9 +181,12 @@ static bool fail_syntax(const Builder *builder, const yaml_parser_t *parser, con
     while (start < size && bytes[start] == ' ')
         start++;
 
+    const bool json = path_has_extension(builder->file, ".json");
     const char *advice = "";
     if (undecoded)
         advice = "; save the file as UTF-8 text";
+    else if (json)
+        advice = "; restore the file, or have sqlwitness write it again";
     else if (start < size && bytes[start] == '\t')
         advice = "; indent with spaces, not tabs";
     else if (holds_no_break_space(bytes, size))
@@ -190,8 +194,8 @@ static bool fail_syntax(const Builder *builder, const yaml_parser_t *parser, con
     else if (string_starts(problem, "mapping values") || string_starts(problem, "did not find") ||
              string_starts(problem, "found character"))
         advice = "; check the indentation, and put text with quotes or `: ` in it below a `|`";
-    return fail_at(builder->error, builder->file, (int)line + 1, "not valid YAML: %s%s", problem,
-                   advice);
+    return fail_at(builder->error, builder->file, (int)line + 1, "not valid %s: %s%s",
+                   json ? "JSON" : "YAML", problem, advice);
 }
 
 const Yaml *yaml_parse(Arena *arena, const char *file, const char *bytes, size_t size,

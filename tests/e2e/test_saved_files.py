@@ -439,6 +439,14 @@ def test_settings_with_no_content(repo, text):
     assert verdicts(repo.check()) == {FIRST: "held"}
 
 
+def test_a_record_with_a_merge_conflict(repo):
+    ship(repo)
+    repo.write({APPROVAL: '{\n  "format": 1,\n<<<<<<< HEAD\n  "by": "A"\n=======\n  "by": "B"\n}'})
+    assert re.search(rf"{APPROVAL}:\d: not valid JSON: .*write it again", refusal(repo.check()))
+    approve(repo)
+    assert repo.check().code == 0
+
+
 def test_any_reason_reads_back(repo):
     ship(repo, promise=None)
     repo.write({NEXT: DROP_FAX})
