@@ -29,7 +29,7 @@ for target in "${targets[@]}"; do
     length=("-max_total_time=$seconds")
     if [ -z "$seconds" ]; then
         corpus=build-fuzz/short/$target
-        length=(-seed=1 "-runs=$(short_runs "$target")" -reload=0)
+        length=(-seed=1 "-runs=$(short_runs "$target")" -reload=0 -use_cmp=0)
         rm -rf "$corpus"
     fi
     mkdir -p "$corpus"
