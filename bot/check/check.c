@@ -46,7 +46,7 @@ static bool open_gate(Check *check, Error *error) {
 static bool prepare(Check *check, Error *error) {
     return sources_open(check, error) && libraries_load(check, error) &&
            (check->repo ? views_find(check, error) : view_from_files(check, error)) &&
-           open_gate(check, error) && jobs_plan(check, error);
+           open_gate(check, error) && (check->options->only_lists || jobs_plan(check, error));
 }
 
 bool check_run(Arena *arena, const CheckOptions *options, Report *report, Error *error) {

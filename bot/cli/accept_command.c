@@ -94,7 +94,7 @@ static bool accept_findings(Desk *desk, Decision *decision) {
     if (operands->count < 2)
         return fail(desk->error,
                     "name a migration and a finding: `sqlwitness accept MIGRATION KIND:SUBJECT`");
-    if (!desk_plan(desk) || !check_run(arena, &desk->options, &report, desk->error))
+    if (!desk_list(desk) || !check_run(arena, &desk->options, &report, desk->error))
         return false;
     const MigrationFiles known = known_migrations(desk, &report);
     const MigrationFile *migration = migration_find(&known, operands->items[0], desk->error);

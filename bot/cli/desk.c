@@ -41,13 +41,22 @@ ExitCode desk_run(Arena *arena, const Arguments *arguments, Error *error,
     return done ? EXIT_HELD : EXIT_USAGE;
 }
 
-bool desk_plan(Desk *desk) {
+static bool plan(Desk *desk, bool only_lists) {
     CheckOptions options = desk->options;
     options.without_contracts = true;
+    options.only_lists = only_lists;
     const bool planned = check_plan(desk->arena, &options, &desk->plan, desk->error);
     desk->migrations =
         (MigrationFiles){desk->plan.migrations.items, desk->plan.migrations.count, 0};
     return planned;
+}
+
+bool desk_plan(Desk *desk) {
+    return plan(desk, false);
+}
+
+bool desk_list(Desk *desk) {
+    return plan(desk, true);
 }
 
 Stamp desk_stamp(const Desk *desk) {

@@ -23,6 +23,8 @@ typedef struct {
 ExitCode desk_run(Arena *arena, const Arguments *arguments, Error *error, bool (*work)(Desk *desk));
 /* Finds the migrations and their schemas, and reads no contract. */
 bool desk_plan(Desk *desk);
+/* Finds only the migrations. */
+bool desk_list(Desk *desk);
 /* The person whom --by or git names, and the time. */
 Stamp desk_stamp(const Desk *desk);
 /* Paths are from the repository's root. */

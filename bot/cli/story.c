@@ -244,7 +244,7 @@ static void tell_decision(Teller *teller, const Decision *decision) {
 bool stories_tell(Desk *desk, StoryList *stories) {
     Teller teller = {.desk = desk, .arena = desk->arena, .stories = stories};
     const Contracts *contracts = &desk->contracts;
-    if (!desk_plan(desk) || !read_log(&teller, CONTRACTS) || !tell_promises(&teller) ||
+    if (!desk_list(desk) || !read_log(&teller, CONTRACTS) || !tell_promises(&teller) ||
         !tell_drafts(&teller) ||
         (contracts->regressions.count &&
          !check_run(desk->arena, &desk->options, &teller.today, desk->error)))

@@ -6,7 +6,12 @@ void notice_add(const Study *study, Arena *arena, Opinion *opinion, Notice notic
     finding_place(study, &place, step);
     notice.migration = place.migration;
     notice.line = place.line;
-    PUSH(arena, &opinion->notices, notice);
+    /* A file of seeds says the same on each of its lines. */
+    const Notice *last =
+        opinion->notices.count ? &opinion->notices.items[opinion->notices.count - 1] : NULL;
+    if (!last || !string_equal(last->message, notice.message) ||
+        !string_equal(last->migration, notice.migration))
+        PUSH(arena, &opinion->notices, notice);
 }
 
 void notices_plan(Judge *judge) {

@@ -33,12 +33,26 @@ static bool is_reported(const Hunt *hunt, const Fault *fault) {
     return search_knows(hunt->search, fault->kind, fault->subject);
 }
 
+/* Every line of a file of seeds may abort on the same key. They are one finding. */
+static bool has_enough_variants(const Hunt *hunt, const Fault *fault) {
+    enum { MOST_VARIANTS = 4 };
+    const StepList *steps = &hunt->search->task->arm.steps;
+    size_t variants = 0;
+    EACH (const Catch, catch, &hunt->catches)
+        variants +=
+            fault->kind == KIND_MIGRATION_FAILS && catch->fault.kind == fault->kind &&
+            fault->detail < steps->count && string_equal(catch->fault.subject, fault->subject) &&
+            string_equal(steps->items[catch->fault.detail].file, steps->items[fault->detail].file);
+    return variants >= MOST_VARIANTS;
+}
+
 static Catch *catch_for(Hunt *hunt, const Fault *fault) {
     Arena *arena = hunt->search->arena;
     EACH (Catch, catch, &hunt->catches)
         if (fault_same(&catch->fault, fault))
             return catch;
-    if (is_reported(hunt, fault) || (hunt->search->task->single && hunt->catches.count))
+    if (is_reported(hunt, fault) || has_enough_variants(hunt, fault) ||
+        (hunt->search->task->single && hunt->catches.count))
         return NULL;
     hunt->overflowed = hunt->catches.count >= MOST_CATCHES;
     if (hunt->overflowed)

@@ -75,7 +75,7 @@ static bool is_schema_writable(Arena *arena, Db *db) {
            (rows.count && rows.cells.items[0].integer);
 }
 
-static bool study_step(Arena *arena, Study *study, size_t index) {
+static bool study_step(Arena *arena, Study *study, size_t index, bool undone) {
     const Step *step = &study->arm->steps.items[index];
     Db *db = study->after_db;
     PUSH(arena, &study->statements,
@@ -99,7 +99,8 @@ static bool study_step(Arena *arena, Study *study, size_t index) {
         study->failure.step = index;
         return false;
     }
-    lineage_after(&tracer, &pending);
+    if (!undone)
+        lineage_after(&tracer, &pending);
     statement->unlocks_schema =
         name_contains(step->sql, "writable_schema") && is_schema_writable(arena, db);
     return true;
@@ -119,7 +120,7 @@ static void mention_defined_columns(Arena *arena, Statement *statement) {
 }
 
 /* Makes the live tables agree with the schema that really stands, for what no statement showed:
- * an executor's work, a rolled back transaction, an edit of sqlite_master, a temporary table. */
+ * an executor's work, an edit of sqlite_master, a temporary table. */
 static void reconcile(Arena *arena, Study *study) {
     EACH (const LiveTableRef, table, &study->tables)
         if ((*table)->temporary || !schema_table(&study->after, (*table)->name))
@@ -155,11 +156,12 @@ static bool study_executor(Arena *arena, Study *study, Error *error) {
 static bool study_steps(Arena *arena, Study *study, Error *error) {
     const Arm *arm = study->arm;
     const uint64_t started = db_total_work();
+    const bool *undone = steps_undone(arena, &arm->steps);
     study->after_db = db_open(arm->driver, &arm->base, error);
     if (!study->after_db)
         return false;
     for (size_t i = 0; i < arm->steps.count && !study->failed; i++)
-        study->failed = !study_step(arena, study, i);
+        study->failed = !study_step(arena, study, i, undone[i]);
     study->work = db_total_work() - started;
     study->uncommitted = db_in_transaction(study->after_db);
     EACH (Statement, statement, &study->statements)

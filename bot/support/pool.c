@@ -8,16 +8,19 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_WORKERS = 64, CHUNK_SIZE = 65536, REFUSED = 2 };
+enum { MOST_WORKERS = 64, MOST_IN_BATCH = 32, BATCHES_EACH = 16, CHUNK_SIZE = 65536 };
+
+/* A worker answers each task with one of these, the text, and a NUL. */
+enum { MARK_DONE = '+', MARK_REFUSED = '-' };
 
 typedef struct {
-    size_t task;
+    size_t task, end; /* the one that it is on, and the first that is not its own */
     pid_t process;
-    Text output;
+    Text output; /* of that task */
 } Worker;
 
 typedef struct {
@@ -40,40 +43,46 @@ static void end_overtime(int signal_number) {
     give_up("it takes more time than the limit allows");
 }
 
-static _Noreturn void work(const Pool *pool, size_t task, int output) {
-    give_up_tell(output);
-    if (pool->seconds) {
-        sigaction(SIGXCPU, &(struct sigaction){.sa_handler = end_overtime}, NULL);
-        setrlimit(RLIMIT_CPU, &(struct rlimit){pool->seconds, pool->seconds + 1});
-    }
-    Error error;
-    const char *result = pool->run(pool, arena_new(), task, &error);
+static _Noreturn void work(const Pool *pool, size_t task, size_t end, int output) {
     FILE *stream = fdopen(output, "w");
-    if (!stream || fputs(result ? result : error.message, stream) == EOF || fclose(stream) != 0)
-        _exit(1);
-    _exit(result ? 0 : REFUSED);
+    Arena *arena = arena_new();
+    give_up_tell(output);
+    sigaction(SIGPROF, &(struct sigaction){.sa_handler = end_overtime}, NULL);
+    for (; stream && task < end; task++) {
+        Error error;
+        arena_clear(arena);
+        setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = (time_t)pool->seconds}, NULL);
+        const char *result = pool->run(pool, arena, task, &error);
+        setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
+        if (fprintf(stream, "%c%s%c", result ? MARK_DONE : MARK_REFUSED,
+                    result ? result : error.message, '\0') < 0 ||
+            fflush(stream) != 0)
+            break;
+    }
+    _exit(task < end);
 }
 
-static void start(Crew *crew, size_t task) {
+/* Where no process can be had, the tasks run in this one. */
+static void start(Crew *crew, size_t task, size_t end) {
     int ends[2];
-    if (pipe(ends) != 0) {
-        run_here(crew->pool, task);
-        return;
-    }
-    const pid_t process = fork();
+    const bool piped = task < end && pipe(ends) == 0;
+    const pid_t process = piped ? fork() : -1;
     if (process == 0) {
         close(ends[0]);
         fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-        work(crew->pool, task, ends[1]);
+        work(crew->pool, task, end, ends[1]);
     }
-    close(ends[1]);
-    if (process < 0) {
-        close(ends[0]);
-        run_here(crew->pool, task);
+    if (piped)
+        close(ends[1]);
+    if (process > 0) {
+        crew->workers[crew->running] = (Worker){task, end, process, {.arena = arena_new()}};
+        crew->pipes[crew->running++] = (struct pollfd){.fd = ends[0], .events = POLLIN};
         return;
     }
-    crew->workers[crew->running] = (Worker){task, process, {.arena = arena_new()}};
-    crew->pipes[crew->running++] = (struct pollfd){.fd = ends[0], .events = POLLIN};
+    if (piped)
+        close(ends[0]);
+    for (; task < end; task++)
+        run_here(crew->pool, task);
 }
 
 static const char *describe_loss(Arena *arena, int status, const char *output) {
@@ -84,23 +93,32 @@ static const char *describe_loss(Arena *arena, int status, const char *output) {
     return "ended with no result";
 }
 
+/* A worker that dies loses one task, and another takes over the rest of its batch. */
 static void finish(Crew *crew, size_t slot) {
-    Worker *worker = &crew->workers[slot];
-    const char *output = text_string(&worker->output);
+    const Worker worker = crew->workers[slot];
     int status = 0;
     close(crew->pipes[slot].fd);
-    while (waitpid(worker->process, &status, 0) < 0 && errno == EINTR)
+    while (waitpid(worker.process, &status, 0) < 0 && errno == EINTR)
         continue;
-    if (WIFEXITED(status) && (WEXITSTATUS(status) == 0 || WEXITSTATUS(status) == REFUSED))
-        crew->pool->take(crew->pool, worker->task, WEXITSTATUS(status) ? TASK_REFUSED : TASK_DONE,
-                         output);
-    else
-        crew->pool->take(crew->pool, worker->task, TASK_LOST,
-                         describe_loss(worker->output.arena, status, output));
-    arena_free(worker->output.arena);
+    if (worker.task < worker.end)
+        crew->pool->take(crew->pool, worker.task, TASK_LOST,
+                         describe_loss(worker.output.arena, status, text_string(&worker.output)));
+    arena_free(worker.output.arena);
     crew->running--;
-    *worker = crew->workers[crew->running];
+    crew->workers[slot] = crew->workers[crew->running];
     crew->pipes[slot] = crew->pipes[crew->running];
+    start(crew, worker.task + 1, worker.end);
+}
+
+static void hear(Pool *pool, Worker *worker, const char *bytes, const char *end) {
+    for (const char *stop; (stop = memchr(bytes, '\0', (size_t)(end - bytes))); bytes = stop + 1) {
+        text_add(&worker->output, bytes);
+        const char *answer = text_string(&worker->output);
+        pool->take(pool, worker->task++, *answer == MARK_DONE ? TASK_DONE : TASK_REFUSED,
+                   answer + 1);
+        worker->output.size = 0;
+    }
+    text_add_bytes(&worker->output, bytes, (size_t)(end - bytes));
 }
 
 static void listen_once(Crew *crew) {
@@ -112,7 +130,7 @@ static void listen_once(Crew *crew) {
             continue;
         const ssize_t size = read(crew->pipes[slot].fd, chunk, sizeof chunk);
         if (size > 0)
-            text_add_bytes(&crew->workers[slot].output, chunk, (size_t)size);
+            hear(crew->pool, &crew->workers[slot], chunk, chunk + size);
         else if (size == 0 || errno != EINTR)
             finish(crew, slot);
     }
@@ -128,13 +146,18 @@ static size_t count_workers(const Pool *pool) {
 void pool_run(Pool *pool) {
     Crew crew = {.pool = pool};
     const size_t workers = count_workers(pool);
-    for (size_t task = 0; task < pool->tasks; task++) {
+    if (pool->tasks == 1 && !pool->seconds) {
+        run_here(pool, 0);
+        return;
+    }
+    /* A fork costs as much as a small task. Batches shrink, so that the workers end together. */
+    for (size_t task = 0; task < pool->tasks;) {
+        const size_t share = 1 + (pool->tasks - task) / (workers * BATCHES_EACH);
+        const size_t end = task + (share < MOST_IN_BATCH ? share : MOST_IN_BATCH);
         while (crew.running == workers)
             listen_once(&crew);
-        if (pool->tasks == 1 && !pool->seconds)
-            run_here(pool, task);
-        else
-            start(&crew, task);
+        start(&crew, task, end);
+        task = end;
     }
     while (crew.running)
         listen_once(&crew);

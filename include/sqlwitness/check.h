@@ -16,6 +16,7 @@ typedef struct {
     const Fetcher *fetcher;  /* for shallow and partial clones; or NULL */
     bool refuse_commands;    /* the head's code must not run: a `command` gives a gap */
     bool without_repairs;    /* for a command that shows none */
+    bool only_lists;         /* check_plan finds the migrations, and replays none */
     bool without_contracts;  /* reads nothing in contracts/ */
 
     /* Without git: files on disk. Naming a promise approves it. */

@@ -1,4 +1,4 @@
-/* Runs each of several tasks in a process of its own, so that they share the processors, and one
+/* Runs tasks in worker processes, so that they share the processors, and one
  * that dies or never ends takes no other result with it. */
 #ifndef SQLWITNESS_POOL_H
 #define SQLWITNESS_POOL_H
@@ -22,7 +22,8 @@ typedef struct Pool {
     /* The processor time that each task may take. With 0 there is no limit, and a lone task runs in
      * this process. */
     size_t seconds;
-    /* Gives the result in `arena`, or NULL and the error. Whatever else it changes may be lost. */
+    /* Gives the result in `arena`, or NULL and the error. Whatever else it changes may be lost, or
+     * be seen by a later task. */
     const char *(*run)(const struct Pool *self, Arena *arena, size_t task, Error *error);
     /* Called in this process as each task ends, in no fixed order. It borrows `text`. */
     void (*take)(struct Pool *self, size_t task, TaskEnd end, const char *text);

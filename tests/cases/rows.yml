@@ -298,3 +298,13 @@
     DROP TABLE tips;
   finds: {"rows-lost:tips": 2}
   fix: {"min(id)": "id", " GROUP BY payer, cents": ""}
+- name: drop-is-rolled-back
+  schema: CREATE TABLE notes (id INTEGER PRIMARY KEY, body TEXT);
+  migration: |
+    SAVEPOINT outer_try;
+    SAVEPOINT inner_try;
+    DROP TABLE notes;
+    RELEASE inner_try;
+    RELEASE outer_try;
+  finds: {"data-dropped:notes": 1}
+  fix: {RELEASE outer_try: "ROLLBACK TO outer_try; RELEASE outer_try"}

@@ -101,3 +101,11 @@ def test_abort_by_a_trigger_says_how_to_get_past_it(check_sql):
     )
     (finding,) = check_sql(schema, "UPDATE t SET a = 1;").json["findings"]
     assert finding["hint"].startswith("A trigger refuses it.")
+
+
+def test_file_of_seeds_gets_one_notice(check_sql):
+    seeds = "".join(f"INSERT INTO t VALUES ({number});\n" for number in range(50))
+    result = check_sql("CREATE TABLE t (a INTEGER);", seeds)
+    assert [(notice["kind"], notice["line"]) for notice in result.json["notices"]] == [
+        ("rows-added", 1)
+    ]
