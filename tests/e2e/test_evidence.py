@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from helpers.program import ROOT
 from helpers.samples import BASE, CASCADES, HOLDS, SECOND
 
 CONTACTS = "CREATE TABLE customers (id INTEGER PRIMARY KEY, contact TEXT NOT NULL);"
@@ -151,3 +152,12 @@ def test_a_receipt_whose_sql_never_ends_is_not_verified(run, evidence):
     path.write_text(json.dumps(receipt))
     result = run("replay", path)
     assert result.code == 3 and "its schema does not load" in result.out
+
+
+@pytest.mark.skipif(not shutil.which("sha256sum"), reason="macOS may lack sha256sum")
+def test_the_command_in_the_manual_gives_a_digest_of_the_receipt(evidence):
+    manual = (ROOT / "docs" / "evidence.md").read_text().splitlines()
+    (command,) = (line for line in manual if line.startswith("jq "))
+    printed = subprocess.check_output(command, shell=True, cwd=evidence, text=True)
+    receipt = json.loads((evidence / "receipt.json").read_text())
+    assert printed.split()[0] == receipt["sha256"]["schema"]
