@@ -101,7 +101,7 @@ def build(path, commits):
 
 
 def cost(repo, words):
-    """Milliseconds of processor time, workers included, and peak megabytes."""
+    """Milliseconds of processor time, workers included."""
     process = subprocess.Popen(
         [BINARY, *words], cwd=repo.path, env=environment(), stdout=subprocess.DEVNULL
     )
@@ -109,11 +109,11 @@ def cost(repo, words):
     assert os.waitstatus_to_exitcode(status) in (0, 1, 3), words
     repo.git("clean", "-dfq")
     repo.git("checkout", "--quiet", "contracts")
-    return 1000 * (usage.ru_utime + usage.ru_stime), usage.ru_maxrss / 1024
+    return 1000 * (usage.ru_utime + usage.ru_stime)
 
 
 def main():
-    print("| Ten times the | Command | Before, ms | After, ms | Ratio | MB |\n" + "|---" * 6 + "|")
+    print("| Ten times the | Command | Before, ms | After, ms | Ratio |\n" + "|---" * 5 + "|")
     for name in sys.argv[1:] or DIMENSIONS:
         size, commits = DIMENSIONS[name]
         with tempfile.TemporaryDirectory() as folder:
@@ -121,8 +121,8 @@ def main():
             for title, words in COMMANDS.items():
                 small, large = (min(cost(each, words) for _ in range(RUNS)) for each in repos)
                 print(
-                    f"| {name} ({size:,}) | `{title}` | {small[0]:.0f} | {large[0]:.0f} "
-                    f"| {large[0] / small[0]:.1f} | {large[1]:.0f} |",
+                    f"| {name} ({size:,}) | `{title}` | {small:.0f} | {large:.0f} "
+                    f"| {large / small:.1f} |",
                     flush=True,
                 )
 
