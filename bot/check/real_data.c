@@ -59,8 +59,7 @@ static void add_gap(const Visit *visit, const char *why, const char *remedy) {
 
 /* Sets the arm's base to no bytes where the schema can't be made anew. */
 static bool read_schema(Visit *visit, Schema *schema, Error *error) {
-    Driver lenient = *visit->task->arm.driver;
-    lenient.double_quoted_strings = true;
+    const Driver lenient = driver_lenient(visit->task->arm.driver);
     Db *db = db_open_disk(&lenient, &visit->copy, error);
     Error cause;
     const bool read = db && (schema_read(db, visit->arena, schema, &cause) ||

@@ -24,6 +24,13 @@ static void configure(Db *db) {
         db_run(db, "PRAGMA legacy_alter_table = ON");
 }
 
+Driver driver_lenient(const Driver *driver) {
+    Driver lenient = *driver;
+    lenient.foreign_keys = lenient.defensive = lenient.alter_column = false;
+    lenient.double_quoted_strings = true;
+    return lenient;
+}
+
 static Db *db_new(const Driver *driver) {
     Arena *arena = arena_new();
     Db *db = NEW(arena, Db);

@@ -2,6 +2,7 @@
 #include "connection.h"
 
 #include "sqlwitness/files.h"
+#include "sqlwitness/saved.h"
 #include "sqlwitness/settle.h"
 
 #include <errno.h>
@@ -101,7 +102,7 @@ static bool copy_database(Arena *arena, const char *path, DiskCopy *copy, Error 
 
 /* Holds one statement at a time. */
 static bool run_dump(Arena *arena, FILE *stream, const char *path, Db *db, Error *error) {
-    static const char MARK[] = "\xEF\xBB\xBF";
+
     Text statement = {.arena = arena};
     char *line = NULL;
     size_t room = 0;
@@ -112,7 +113,7 @@ static bool run_dump(Arena *arena, FILE *stream, const char *path, Db *db, Error
         number += number < INT32_MAX;
         if (strlen(line) != (size_t)size)
             ran = fail_at(error, path, number, "neither a SQLite database nor a SQL dump in UTF-8");
-        text_add(&statement, line + (number == 1 && string_starts(line, MARK) ? strlen(MARK) : 0));
+        text_add(&statement, number == 1 ? text_without_mark(line) : line);
         if (!ran || !strchr(line, ';') || !sqlite3_complete(statement.bytes))
             continue;
         ran = db_run(db, statement.bytes) == DB_OK ||
@@ -129,9 +130,7 @@ static bool run_dump(Arena *arena, FILE *stream, const char *path, Db *db, Error
 
 static bool load_dump(Arena *arena, const Driver *driver, FILE *stream, const char *path,
                       DiskCopy *copy, Error *error) {
-    Driver lenient = *driver;
-    lenient.foreign_keys = lenient.defensive = lenient.alter_column = false;
-    lenient.double_quoted_strings = true;
+    const Driver lenient = driver_lenient(driver);
     if ((copy->file = disk_anonymous_file()) < 0)
         return fail(error, "cannot make a temporary file: %s", strerror(errno));
     Db *db = db_open_disk(&lenient, copy, error);

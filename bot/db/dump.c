@@ -52,7 +52,7 @@ static void dump_full_text(Db *db, Text *text, const Table *table) {
         db_query(db, arena, string_format(arena, "SELECT * FROM %s LIMIT 1", name), &rows) ==
             DB_OK &&
         rows.count)
-        text_format(text, "INSERT INTO %s (%s) VALUES ('rebuild');\n", name, name);
+        text_format(text, "%s;\n", index_rebuild_sql(arena, table->name));
 }
 
 const char *db_dump_part(Db *db, Arena *arena, const Schema *part, Error *error) {

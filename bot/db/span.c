@@ -112,3 +112,8 @@ bool token_may_name_table(const Token *token) {
            (token->kind == TOKEN_STRING &&
             token_in(token - 1, "TABLE INTO FROM UPDATE EXISTS ON REFERENCES = ("));
 }
+
+bool span_defines_table(Span span) {
+    return token_is(span.begin, "CREATE") && token_is(span.begin + 1, "TABLE") &&
+           span_find(span, "AS") == span.end;
+}

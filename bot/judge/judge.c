@@ -12,8 +12,8 @@ static void forbid_illegal_rows(Judge *judge) {
         const size_t table = study_old_table(study, assumption->table);
         if (table != NONE && judge->brief.watched[table])
             probe_add(judge, PROBE_FORBIDDEN, MOMENT_BEFORE,
-                      string_format(arena, "SELECT 1 FROM %s WHERE (%s\n) IS NOT TRUE LIMIT 1",
-                                    sql_name(arena, assumption->table), assumption->where));
+                      string_format(arena, "SELECT 1 %s LIMIT 1",
+                                    assumption_breakers(arena, assumption)));
     }
     for (size_t t = 0; !judge->brief.orphans && t < study->before.tables.count; t++) {
         const Table *child = &study->before.tables.items[t];

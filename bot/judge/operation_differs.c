@@ -213,10 +213,10 @@ static bool keeps_assumptions(const Session *session, const Rule *rule) {
     Arena *arena = session->arena;
     EACH (const Assumption, assumption, &rule->assumptions) {
         Rows rows;
-        db_query(session->stages[FORM_OLD].reader, arena,
-                 string_format(arena, "SELECT 1 FROM %s WHERE (%s\n) IS NOT TRUE LIMIT 1",
-                               sql_name(arena, assumption->table), assumption->where),
-                 &rows);
+        db_query(
+            session->stages[FORM_OLD].reader, arena,
+            string_format(arena, "SELECT 1 %s LIMIT 1", assumption_breakers(arena, assumption)),
+            &rows);
         if (rows.count)
             return false;
     }

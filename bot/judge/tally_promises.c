@@ -12,8 +12,7 @@ enum { DRILL_LIMIT = 16 * MEBIBYTE };
 static void count_assumption(Census *census, const Assumption *assumption, StringList *seen) {
     Arena *arena = census->arena;
     const Table *table = schema_table(&census->study->before, assumption->table);
-    const char *source = string_format(arena, "FROM %s WHERE (%s\n) IS NOT TRUE",
-                                       sql_name(arena, assumption->table), assumption->where);
+    const char *source = assumption_breakers(arena, assumption);
     if (strings_contain(seen, source))
         return;
     PUSH(arena, seen, source);

@@ -139,14 +139,11 @@ static void explain_index(Hearing *hearing, const Fault *fault, Finding *finding
         finding->cause = string_format(
             arena, "%s leaves the index reading a table or column of %s that is gone.",
             cite(hearing, step), as_code(arena, watch->content));
-    const char *name = sql_name(arena, watch->name);
-    finding->hint =
-        hearing->judge->probes.items[watch->after].kind == PROBE_WRITE
-            ? string_format(
-                  arena, "End the migration with %s.",
-                  as_code(arena, string_format(arena, "INSERT INTO %s (%s) VALUES ('rebuild')",
-                                               name, name)))
-            : "Fill the index from its table at the end of the migration.";
+
+    finding->hint = hearing->judge->probes.items[watch->after].kind == PROBE_WRITE
+                        ? string_format(arena, "End the migration with %s.",
+                                        as_code(arena, index_rebuild_sql(arena, watch->name)))
+                        : "Fill the index from its table at the end of the migration.";
     finding->probe = hearing->judge->probes.items[watch->after].sql;
 }
 

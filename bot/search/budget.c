@@ -5,23 +5,29 @@
 
 static const Style PLAIN = {.rows = 2, .tables = 100, .fresh_parents = 30};
 
+static const Style VARIED = {
+    .nulls = 25, .odd = 45, .aimed = 60, .twins = 45, .columns = 100, .strays = 25};
+
+Style budget_style_alone(size_t turn) {
+    Style style = VARIED;
+    style.rows = PACKED_ROWS / 2;
+    style.turn = turn;
+    style.crowded = true;
+    return style;
+}
+
 /* Each candidate switches some features off, so that a fault which one of them sets off, an abort
  * above all, cannot hide the others. */
 Style budget_style(const Hunt *hunt, size_t number, Random *random) {
     const bool outside = hunt->search->task->arm.executor != NULL;
     const bool mostly_packed = outside || (hunt->need < NEED_EVERYTHING && !hunt->aborted);
     const bool packed = mostly_packed ? number % 5 != 3 : number % (hunt->costly ? 2 : 4) == 1;
-    Style style = {.rows = packed ? PACKED_ROWS : 1 + random_below(random, 3),
-                   .tables = packed ? 100 : (unsigned[]){0, 50, 50, 99}[random_below(random, 4)],
-                   .turn = number - number / (hunt->costly ? 2 : 4),
-                   .nulls = 25,
-                   .odd = 45,
-                   .aimed = 60,
-                   .twins = 45,
-                   .columns = 100,
-                   .strays = 25,
-                   .fresh_parents = packed ? 15 : 35,
-                   .orphans = hunt->brief.orphans ? 40 : 0};
+    Style style = VARIED;
+    style.rows = packed ? PACKED_ROWS : 1 + random_below(random, 3);
+    style.tables = packed ? 100 : (unsigned[]){0, 50, 50, 99}[random_below(random, 4)];
+    style.turn = number - number / (hunt->costly ? 2 : 4);
+    style.fresh_parents = packed ? 15 : 35;
+    style.orphans = hunt->brief.orphans ? 40 : 0;
     if (number == 0) {
         style = PLAIN;
         style.orphans = hunt->brief.orphans ? 100 : 0;

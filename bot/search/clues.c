@@ -237,12 +237,7 @@ static void gather_aims(const Reader *reader, Span sql) {
 }
 
 void clues_gather(Farm *farm, Span sql, const MentionList *mentions, bool aiming) {
-    Reader reader = {farm,
-                     mentions,
-                     aiming,
-                     token_is(sql.begin, "CREATE") && token_is(sql.begin + 1, "TABLE") &&
-                         span_find(sql, "AS") == sql.end,
-                     {0}};
+    Reader reader = {farm, mentions, aiming, span_defines_table(sql), {0}};
     if (!mentions->count)
         return;
     read_phrases(&reader, sql);

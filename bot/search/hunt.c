@@ -122,17 +122,7 @@ static void insist(Hunt *hunt, Arena *arena, Random *random) {
         /* One table's abort must not hide another's. */
         if (hunt->aborted && hunt->farm.plots[t].keen_columns.count && keen > 1 && !is_over(hunt) &&
             hunt_spent(hunt) < MOST_WORK / 2)
-            try_candidate(hunt, arena,
-                          (Style){.rows = PACKED_ROWS / 2,
-                                  .turn = turn,
-                                  .nulls = 25,
-                                  .odd = 45,
-                                  .aimed = 60,
-                                  .twins = 45,
-                                  .columns = 100,
-                                  .strays = 25,
-                                  .crowded = true},
-                          random);
+            try_candidate(hunt, arena, budget_style_alone(turn), random);
         turn++;
     }
 }

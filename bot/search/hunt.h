@@ -79,6 +79,8 @@ void budget_assess(Hunt *hunt);
 /* It may grow as the hunt goes on. */
 size_t budget_candidates(const Hunt *hunt);
 Style budget_style(const Hunt *hunt, size_t number, Random *random);
+/* Many rows, in the table whose turn it is and no other. */
+Style budget_style_alone(size_t turn);
 /* Whether the candidates so far have taken all the work that they may. */
 bool budget_is_spent(const Hunt *hunt);
 uint64_t hunt_spent(const Hunt *hunt);
@@ -87,16 +89,18 @@ bool hunt_is_frugal(const Hunt *hunt);
 
 /* hunt.c: tries candidates, and shrinks what they show. */
 bool hunt_run(Hunt *hunt, Error *error);
+/* A trial for the judge, with `other` as its second arm where the task has one. */
+Trial *hunt_open_trial(const Hunt *hunt, const Arm *arm, const Arm *other, Error *error);
+/* Ends the hunt with a gap where an arm hit a limit of the sandbox. */
+void hunt_note_exhaustion(Hunt *hunt, const Outcome *outcome);
 
 /* catch.c: keeps the fault with the rows that show it, unless it has better ones. */
 void catch_fault(Hunt *hunt, Arena *arena, const Fault *fault, const EditList *edits,
                  const Outcome *outcome);
 /* The smallest input that the catch's leads shrink to; without `lens`, that its first one does. */
 Shrinker catch_shrink(Hunt *hunt, Lens *lens, const Catch *catch);
-/* A trial for the judge, with `other` as its second arm where the task has one. */
-Trial *hunt_open_trial(const Hunt *hunt, const Arm *arm, const Arm *other, Error *error);
-/* Ends the hunt with a gap where an arm hit a limit of the sandbox. */
-void hunt_note_exhaustion(Hunt *hunt, const Outcome *outcome);
+
+/* search.c */
 bool search_shrinks(const Search *search, const Fault *fault);
 bool search_knows(const Search *search, FindingKind kind, const char *subject);
 

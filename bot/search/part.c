@@ -8,10 +8,8 @@ void part_add(Arena *arena, const Study *study, Schema *part, const SchemaObject
 
 bool part_build(Arena *arena, const Study *study, const Schema *part, Arm *arm) {
     Arena *scratch = arena_new();
-    Driver lenient = *study->arm->driver;
+    const Driver lenient = driver_lenient(study->arm->driver);
     Error error;
-    lenient.foreign_keys = lenient.alter_column = false;
-    lenient.double_quoted_strings = true;
     const char *sql = db_dump_part(study->before_db, scratch, part, &error);
     Db *db = sql ? db_open(&lenient, NULL, &error) : NULL;
     const bool built = db && db_run(db, "PRAGMA page_size = 1024; BEGIN") == DB_OK &&
@@ -29,7 +27,7 @@ const char *part_upkeep(Arena *arena, const Schema *part) {
     EACH (const Table, index, &part->tables) {
         const char *content =
             table_is_full_text(index) ? table_option(arena, index, "content") : NULL;
-        const char *name = sql_name(arena, index->name);
+
         const Table *source = schema_table(part, content);
         bool manual = source != NULL;
         EACH (const Column, column, &index->columns)
@@ -38,7 +36,7 @@ const char *part_upkeep(Arena *arena, const Schema *part) {
             manual = manual &&
                      !(trigger->kind == OBJECT_TRIGGER && name_contains(trigger->sql, index->name));
         if (manual)
-            text_format(&text, "INSERT INTO %s (%s) VALUES ('rebuild');\n", name, name);
+            text_format(&text, "%s;\n", index_rebuild_sql(arena, index->name));
     }
     return text.bytes;
 }

@@ -85,6 +85,8 @@ typedef struct {
 bool farm_survey(Farm *farm, const SearchTask *task, const Brief *brief, const Slice *slice,
                  Error *error);
 
+/* stock.c: once the clues and rules of all tables are gathered. */
+void plot_stock(const Farm *farm, const SearchTask *task, Plot *plot);
 /* A statement may do work in proportion to a stored number, as one does that writes a row for each
  * unit of a counter. Takes the huge integers out of use, and says whether there were any. */
 bool farm_tame(Farm *farm);

@@ -47,8 +47,7 @@ static void add_name(const Ties *ties, Arena *arena, IndexList *names, const cha
 
 static void add_mentioned(const Ties *ties, Arena *arena, IndexList *names, Span sql) {
     /* A table's definition names many columns, and other tables in one place. */
-    const bool defines = token_is(sql.begin, "CREATE") && token_is(sql.begin + 1, "TABLE") &&
-                         span_find(sql, "AS") == sql.end;
+    const bool defines = span_defines_table(sql);
     for (const Token *token = sql.begin; token < sql.end; token++)
         if (defines ? token_is(token - 1, "REFERENCES") : token_may_name_table(token))
             add_name(ties, arena, names, token_value(arena, token));

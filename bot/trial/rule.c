@@ -1,4 +1,5 @@
 #include "sqlwitness/rule.h"
+#include "sqlwitness/sql.h"
 
 bool rule_is_drill(const Rule *rule) {
     return rule->kind >= RULE_OPERATION;
@@ -25,4 +26,9 @@ StringList rule_statements(Arena *arena, const Rule *rule, FormSide side) {
     for (size_t i = 0; side == FORM_NEW && i < rule->fallback_form.count; i++)
         add(arena, &statements, rule->fallback_form.items[i].sql);
     return statements;
+}
+
+const char *assumption_breakers(Arena *arena, const Assumption *assumption) {
+    return string_format(arena, "FROM %s WHERE (%s\n) IS NOT TRUE",
+                         sql_name(arena, assumption->table), assumption->where);
 }

@@ -91,6 +91,9 @@ typedef struct {
     } limits;                                                     /* of the steps alone */
 } Driver;
 
+/* The same, for building again what some database has held already. */
+Driver driver_lenient(const Driver *driver);
+
 typedef enum {
     DB_OK,
     DB_CONSTRAINT, /* a constraint or a RAISE */
@@ -262,6 +265,8 @@ const char *key_dangling_sql(Arena *arena, const Table *child, const ForeignKey 
 bool table_is_full_text(const Table *table);
 /* The value of a virtual table's `name=value` argument, or NULL. */
 const char *table_option(Arena *arena, const Table *table, const char *name);
+/* Fills a full-text index anew from its content. */
+const char *index_rebuild_sql(Arena *arena, const char *index);
 /* Whether it is a virtual table that only mirrors other tables. */
 bool table_is_index(Arena *arena, const Schema *schema, const Table *table);
 /* Whether its rows have a rowid that no column declares. */

@@ -13,6 +13,9 @@ typedef struct {
 
 typedef LIST(Assumption) AssumptionList;
 
+/* The FROM and WHERE of a query for the rows of which it is not true. */
+const char *assumption_breakers(Arena *arena, const Assumption *assumption);
+
 /* Operations: what the application does, as SQL with :named parameters. */
 
 enum { MOST_PARAMETERS = 32 };

@@ -69,6 +69,8 @@ Span span_inside(Span span, const Token *open);
 Span span_unwrap(Span span);
 /* Whether any token, at any depth, is one of `texts`. */
 bool span_has(Span span, const char *texts);
+/* Whether it is a CREATE TABLE with a list of columns. */
+bool span_defines_table(Span span);
 /* For a token of a span: whether it stands where a table could be meant. */
 bool token_may_name_table(const Token *token);
 /* Whether any token, at any depth, spells this name. */

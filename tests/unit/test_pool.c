@@ -1,3 +1,5 @@
+#include "sqlwitness/pool.h"
+
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -5,8 +7,6 @@
 #include <stdint.h>
 
 #include <cmocka.h>
-
-#include "sqlwitness/pool.h"
 
 enum { TASKS = 300, KILLED = 3, REFUSED = 4, ENDLESS = 5, GREEDY = 6 };
 
