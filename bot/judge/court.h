@@ -19,6 +19,7 @@ typedef struct {
     size_t probe;
     LIST(Link) links;
     IndexList filters; /* old columns that decide which rows it got */
+    size_t pivot;      /* the old column that says in which of its columns a value goes; or NONE */
 } Home;
 
 /* The column that takes an old column's place in the successor. */
@@ -37,7 +38,8 @@ typedef struct {
     LIST(Home) graves;     /* the rows that DELETE ... WHERE removed */
     const Home *successor; /* the home that replaces it, or NULL */
     Place *places;
-    bool is_index; /* a full-text index of other tables, with no data of its own */
+    const LiveTable *own; /* the table itself, as the deploy left or dropped it */
+    bool is_index;        /* a full-text index of other tables, with no data of its own */
 } Route;
 
 typedef struct {
@@ -89,6 +91,9 @@ struct Judge {
 
 size_t probe_add(Judge *judge, ProbeKind kind, size_t moment, const char *sql);
 void routes_plan(Judge *judge);
+/* successor.c: the first needs the route's homes, and the second its successor. */
+const Home *route_find_successor(Arena *arena, const Route *route);
+Place route_find_place(const Route *route, size_t column);
 /* The route of which this table is the successor, or NULL. */
 const Route *route_into(const Judge *judge, const char *name);
 /* Whether a table, as named after the deploy, exists in the database that trials run on. */
@@ -153,8 +158,9 @@ bool row_moved(const Hearing *hearing, const Route *route, size_t row);
 /* Whether a copy of the cell stands anywhere but in its own place. */
 bool cell_copied(const Hearing *hearing, const Route *route, size_t row, size_t column);
 
-/* Whether it stands in a table that a trigger wrote to. */
-bool cell_passed_on(const Hearing *hearing, const Route *route, Value cell);
+/* Whether it stands in a table that a trigger wrote to: one that the deploy made for the
+ * purpose, unless `any_trigger`. */
+bool cell_passed_on(const Hearing *hearing, const Route *route, Value cell, bool any_trigger);
 
 /* A fault about no row, to be filled in further. */
 Fault fault_new(FindingKind kind, const char *subject,

@@ -234,6 +234,7 @@ static void judge_column(Hearing *hearing, const Route *route, size_t column) {
             (moves && !imprints[row].visible &&
              is_blank(hearing->arena, &route->table->columns.items[column],
                       rows_at(track->before, row)[column])) ||
+            cell_passed_on(hearing, route, rows_at(track->before, row)[column], false) ||
             implied(hearing, route, row, column) || kept_by_parent(hearing, route, row, column))
             continue;
         /* In its own place, a value that turns NULL is values-changed's. */
@@ -258,14 +259,27 @@ static bool row_passed_on(const Hearing *hearing, const Route *route, const Valu
         triggered |= home->live->written_by_trigger;
     for (size_t c = 0; triggered && c < route->table->columns.count; c++)
         triggered = row[c].type == VALUE_NULL || route_is_surrogate(route, c) ||
-                    cell_passed_on(hearing, route, row[c]);
+                    cell_passed_on(hearing, route, row[c], true);
     return triggered;
 }
 
-/* A column that keeps its name in a rebuild is dropped all the same where its copy is cut. */
-static bool is_replaced(const Place *place) {
-    return place->to == NONE ||
-           (place->origin && place->origin->kind == FLOW_CONVERTED && place->origin->cuts);
+/* A column whose name stays is dropped all the same where a rebuild cuts its copy, or where it goes
+ * and a new column takes the name. */
+static bool is_replaced(const Route *route, size_t column) {
+    const Place *place = &route->places[column];
+    if (place->to == NONE || !place->origin || place->origin->kind != FLOW_CONVERTED)
+        return place->to == NONE;
+    const LiveTable *live = route->successor->live;
+    return place->origin->cuts || (live == route->own && live->emptied_at == NONE &&
+                                   live->columns.items[place->to].base_column != column);
+}
+
+/* The names of the new columns say what it said. */
+static bool is_pivot(const Route *route, size_t column) {
+    EACH (const Home, home, &route->homes)
+        if (home->pivot == column)
+            return true;
+    return false;
 }
 
 void judge_data_dropped(Hearing *hearing, const Route *route) {
@@ -282,7 +296,7 @@ void judge_data_dropped(Hearing *hearing, const Route *route) {
         }
     const bool stays = route->successor && name_equal(route->successor->live->name, table->name);
     for (size_t c = 0; moves && c < table->columns.count; c++)
-        if (is_replaced(&route->places[c]) && !table->columns.items[c].generated &&
+        if (is_replaced(route, c) && !is_pivot(route, c) && !table->columns.items[c].generated &&
             (stays || !route_is_surrogate(route, c)))
             judge_column(hearing, route, c);
 }

@@ -62,6 +62,31 @@ static size_t live_probe(Judge *judge, size_t index) {
     return *probe;
 }
 
+static size_t count_links(const Home *home, size_t column) {
+    size_t count = 0;
+    EACH (const Link, link, &home->links)
+        count += link->origin->column == column;
+    return count;
+}
+
+/* Rows of (thing, attribute, value) become one row a thing, with a column for each attribute: a
+ * part of the key is not copied, and spreads another column over several. */
+static size_t find_pivot(const Route *route, const Home *home) {
+    EACH (const UniqueKey, key, &route->table->unique_keys) {
+        bool spreads = false;
+        for (size_t c = 0; key->columns.count > 1 && c < route->table->columns.count; c++)
+            spreads |= !indexes_contain(&key->columns, c) && count_links(home, c) > 1;
+        size_t pivot = NONE;
+        EACH (const size_t, c, &key->columns)
+            if (spreads && !home_links(home, *c, true) && !table_refers(route->table, *c) &&
+                (indexes_contain(&home->filters, *c) || count_links(home, *c) > 1))
+                pivot = *c;
+        if (pivot != NONE)
+            return pivot;
+    }
+    return NONE;
+}
+
 static void find_homes(Judge *judge, Route *route) {
     Arena *arena = judge->arena;
     const Study *study = judge->study;
@@ -87,6 +112,7 @@ static void find_homes(Judge *judge, Route *route) {
         if (l != route->index && home.table && table_is_full_text(home.table) &&
             table_option(arena, home.table, "content"))
             continue;
+        home.pivot = live->base_table == route->index ? NONE : find_pivot(route, &home);
         if (route->probe != NONE)
             home.probe = live_probe(judge, l);
         if (live->name)
@@ -94,120 +120,6 @@ static void find_homes(Judge *judge, Route *route) {
         else
             PUSH(arena, &route->graves, home);
     }
-}
-
-static bool is_namesake(const Route *route, const Home *home, const Link *link) {
-    return name_equal(route->table->columns.items[link->origin->column].name,
-                      home->live->columns.items[link->to].name);
-}
-
-static size_t inserted_columns(Arena *arena, const Route *route, const Home *home) {
-    IndexList columns = {0};
-    EACH (const Link, link, &home->links)
-        if (link->origin->inserted &&
-            (link->origin->kind != FLOW_CONVERTED || is_namesake(route, home, link)))
-            indexes_add(arena, &columns, link->origin->column);
-    return columns.count;
-}
-
-/* Grouping fills a lookup table, or one whose key says that twins are meant to merge. Any other
- * table that gets every column of a dropped one is that table under a new name. */
-static bool groups_on_purpose(const Study *study, const Route *route, const Home *home) {
-    if (!home->live->distinct)
-        return false;
-    bool replaces = !study->tables.items[route->index]->name && !home->live->totalled &&
-                    home->live->base_table == NONE;
-    for (size_t c = 0; c < route->table->columns.count; c++)
-        replaces &= home_links(home, c, true) ||
-                    (route_is_surrogate(route, c) && home_links(home, c, false));
-    EACH (const UniqueKey, key, &home->table->unique_keys)
-        replaces &= key->columns.count == 1 && key->columns.items[0] == home->table->rowid_column;
-    return !replaces || home->table->rowid_column == NONE;
-}
-
-/* The table of its name, else the table itself under a new name, else the one that most of its
- * columns were copied into, row for row. */
-static const Home *find_successor(Arena *arena, const Study *study, const Route *route) {
-    EACH (const Home, home, &route->homes)
-        if (name_equal(home->live->name, route->table->name) && home->links.count &&
-            (home->live->base_table == route->index || home->live->fed_at != NONE))
-            return home;
-    EACH (const Home, home, &route->homes)
-        if (home->live->base_table == route->index && home->links.count)
-            return home;
-    const Home *best = NULL;
-    size_t most = route->table->columns.count / 2;
-    EACH (const Home, home, &route->homes) {
-        const size_t columns = inserted_columns(arena, route, home);
-        IndexList targets = {0};
-        EACH (const Link, link, &home->links)
-            if (link->origin->kind != FLOW_CONVERTED || is_namesake(route, home, link))
-                indexes_add(arena, &targets, link->to);
-        /* Several columns into one is a pivot, which gives each old row many new ones. */
-        if (columns > most && targets.count >= columns && !groups_on_purpose(study, route, home)) {
-            best = home;
-            most = columns;
-        }
-    }
-    return best;
-}
-
-/* Whether a copy under another name is meant as a rename, and is no slip between two columns. */
-static bool is_rename(const Route *route, const Link *link, size_t namesake) {
-    const LiveTable *live = route->successor->live;
-    const char *old_name = route->table->columns.items[link->origin->column].name;
-    const char *new_name = live->columns.items[link->to].name;
-    if (!link->origin->inserted || link->origin->kind == FLOW_CONVERTED)
-        return false;
-    /* Where only some arms of a UNION copy it, the rows of the others have it elsewhere. */
-    EACH (const Link, other, &route->successor->links)
-        if (link->origin->feeds && other->origin->feeds > link->origin->feeds)
-            return false;
-    if (namesake == NONE)
-        return table_column(route->table, new_name) == NONE || !link->origin->positional;
-    if (link->origin->positional || table_column(route->table, new_name) != NONE)
-        return false;
-    EACH (const Origin, other, &live->columns.items[namesake].origins)
-        if (other->table == route->index)
-            return true;
-    return name_contains(new_name, old_name);
-}
-
-static Place find_place(const Route *route, size_t column) {
-    const Home *home = route->successor;
-    const size_t namesake = live_column(home->live, route->table->columns.items[column].name);
-    const Link *found = NULL;
-    int best = 0;
-    EACH (const Link, link, &home->links) {
-        if (link->origin->column != column)
-            continue;
-        const bool itself = home->live->base_table == route->index &&
-                            home->live->columns.items[link->to].base_column == column;
-        const int rank = link->to == namesake ? 3 : itself ? 2 : is_rename(route, link, namesake);
-        if (rank > best) {
-            best = rank;
-            found = link;
-        }
-    }
-    if (found)
-        return (Place){found->to, found->origin, link_is_exact(found)};
-    /* A join may look the old value up, and put what it finds in its place. */
-    bool looked_up = namesake != NONE && home->live->fed_at != NONE &&
-                     home->live->base_table == NONE && table_refers(route->table, column) &&
-                     home->live->columns.items[namesake].selected;
-    for (size_t i = 0; looked_up && i < home->live->columns.items[namesake].origins.count; i++)
-        looked_up = home->live->columns.items[namesake].origins.items[i].table != route->index;
-    EACH (const Origin, filter, &home->live->filters)
-        if (looked_up && filter->table == route->index && filter->column == column)
-            return (Place){namesake, filter, false};
-    /* A column that was dropped and added again is dropped, and so is one whose name went to
-     * another column by RENAME. */
-    const bool in_place = home->live->base_table == route->index && home->live->emptied_at == NONE;
-    /* Rows that join those of another table, or are dealt out to several, get new keys. */
-    const bool merged = route_is_surrogate(route, column) &&
-                        (home->live->sources.count > 1 || route->homes.count > 1) &&
-                        !name_equal(home->live->name, route->table->name);
-    return (Place){.to = in_place || merged ? NONE : namesake};
 }
 
 /* A column that follows its parent's updated key by ON UPDATE CASCADE changes as stated. */
@@ -244,10 +156,10 @@ static void plan_route(Judge *judge, Route *route) {
     if (study->failed)
         return;
     find_homes(judge, route);
-    route->successor = find_successor(arena, study, route);
+    route->successor = route_find_successor(arena, route);
     route->places = NEW_ARRAY(arena, Place, table->columns.count);
     for (size_t c = 0; c < table->columns.count; c++)
-        route->places[c] = route->successor ? find_place(route, c) : (Place){.to = NONE};
+        route->places[c] = route->successor ? route_find_place(route, c) : (Place){.to = NONE};
     if (!route->successor)
         return;
     /* What SQLite computes on both sides is no data of its own. */
@@ -267,8 +179,10 @@ void routes_plan(Judge *judge) {
     for (size_t l = 0; l < study->tables.count; l++)
         judge->live_probes[l] = NONE;
     for (size_t t = 0; t < count; t++) {
-        judge->routes[t] =
-            (Route){.index = t, .table = &study->before.tables.items[t], .probe = NONE};
+        judge->routes[t] = (Route){.index = t,
+                                   .table = &study->before.tables.items[t],
+                                   .probe = NONE,
+                                   .own = study->tables.items[t]};
         plan_route(judge, &judge->routes[t]);
     }
     for (bool more = !study->failed; more;) {
@@ -292,9 +206,11 @@ bool home_only_filters(const Home *home, size_t column) {
 
 /* A column that a join looks up decides the values that come from the other tables. */
 bool home_depends_on(const Route *route, const Home *home, size_t to, size_t column) {
+    const bool looks_up =
+        indexes_contain(&home->filters, column) && !home_links(home, column, true);
     EACH (const Origin, origin, &home->live->columns.items[to].origins)
         if (origin->table == route->index ? origin->column == column && origin->kind > FLOW_FILLED
-                                          : home_only_filters(home, column))
+                                          : looks_up)
             return true;
     return home_only_filters(home, column) && !home->live->columns.items[to].origins.count &&
            to != home->table->rowid_column && !home->table->columns.items[to].default_sql;

@@ -116,6 +116,18 @@ static bool migrate(Census *census, Stages *stages) {
     return true;
 }
 
+/* What the deploy left in the temporary schema would hide real tables of the same name. */
+static void drop_temporaries(Census *census) {
+    Rows rows;
+    db_query(census->db, census->arena,
+             "SELECT type, name FROM sqlite_temp_master WHERE type IN ('table', 'view') AND name "
+             "IN (SELECT name COLLATE NOCASE FROM sqlite_master)",
+             &rows);
+    for (size_t i = 0; i < rows.count; i++)
+        census_run(census, "DROP %s temp.%s", rows_at(&rows, i)[0].bytes,
+                   sql_name(census->arena, rows_at(&rows, i)[1].bytes));
+}
+
 static void conduct(Census *census) {
     const size_t tables = census->study->before.tables.count;
     Stages stages = {census->task->meter, 0, 2};
@@ -133,6 +145,7 @@ static void conduct(Census *census) {
         }
     if (!migrate(census, &stages))
         return;
+    drop_temporaries(census);
     EACH (const Finding, finding, census->task->suspects)
         if (finding->kind == KIND_MIGRATION_FAILS)
             census_add(census, (RowTally){.kind = finding->kind, .subject = finding->subject});

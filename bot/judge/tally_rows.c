@@ -139,7 +139,9 @@ typedef struct {
     Census *census;
     const Route *route;
     uint64_t rows;
-    int64_t deficit;    /* rows fewer in the successor than there should be */
+    int64_t deficit; /* rows fewer in the successor than there should be */
+    const char
+        *nowhere_else;  /* conditions that a row is in no grave or other home, each after AND */
     const char *strays; /* FROM and WHERE for the rows that are found nowhere */
     bool traceable;     /* every place where a row may be could be searched */
     bool unique, rekeyed;
@@ -197,10 +199,7 @@ static void find_strays(Count *count) {
     Arena *arena = count->census->arena;
     const Route *route = count->route;
     Text sql = {.arena = arena};
-    text_format(&sql,
-                route->successor ? "FROM sqlwitness_odd_%zu WHERE found IS NULL"
-                                 : "FROM sqlwitness_old_%zu WHERE 1",
-                route->index);
+
     for (size_t g = 0; g < route->graves.count; g++) {
         const Trace trace = trace_of(arena, route, &route->graves.items[g]);
         const char *grave = string_format(arena, "sqlwitness_grave_%zu_%zu", route->index, g);
@@ -211,12 +210,18 @@ static void find_strays(Count *count) {
     }
     EACH (const Home, home, &route->homes) {
         const Trace trace = home == route->successor ? (Trace){0} : trace_of(arena, route, home);
-        count->traceable &= trace.old || home->links.count;
+        count->traceable &=
+            trace.old ||
+            (home->links.count && (home == route->successor || !home_links(home, NONE, false)));
         if (trace.old)
             text_format(&sql, " AND %s NOT IN (SELECT %s FROM main.%s)", trace.old, trace.new,
                         sql_name(arena, home->live->name));
     }
-    count->strays = text_string(&sql);
+    count->nowhere_else = text_string(&sql);
+    count->strays = string_format(arena,
+                                  route->successor ? "FROM sqlwitness_odd_%zu WHERE found IS NULL%s"
+                                                   : "FROM sqlwitness_old_%zu WHERE 1%s",
+                                  route->index, count->nowhere_else);
 }
 
 static void count_rows(const Count *count) {
@@ -229,6 +234,13 @@ static void count_rows(const Count *count) {
     /* Without a key, one survivor stands in for all the rows that equal it. */
     if (route->successor && !count->unique && route->homes.count == 1 && deficit > lost)
         lost = deficit;
+    else if (route->successor && !count->unique && census_suspect(census, KIND_ROWS_LOST, name))
+        lost +=
+            census_number(census,
+                          "SELECT sum(was - now) FROM (SELECT count(*) AS was, (SELECT count(*) "
+                          "FROM sqlwitness_new_%zu n WHERE n.k = o.k) AS now FROM "
+                          "sqlwitness_old_%zu o WHERE 1%s GROUP BY k) WHERE now BETWEEN 1 AND was",
+                          route->index, route->index, count->nowhere_else);
     if ((route->successor && count->traceable) || census_suspect(census, KIND_ROWS_LOST, name))
         add(count, KIND_ROWS_LOST, name, lost, "loses", count->strays);
     if (census_suspect(census, KIND_DATA_DROPPED, name))

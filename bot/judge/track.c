@@ -60,6 +60,19 @@ static bool untouched(const Route *route, const Value *before, const Value *afte
     return true;
 }
 
+/* Where several tables are poured into one, a row with nothing from any other. */
+static bool untouched_and_alone(const Route *route, const Value *before, const Value *after) {
+    const LiveTable *live = route->successor->live;
+    for (size_t to = 0; to < live->columns.count; to++) {
+        bool foreign = after[to].type != VALUE_NULL && live->columns.items[to].origins.count;
+        EACH (const Origin, origin, &live->columns.items[to].origins)
+            foreign &= origin->table != route->index;
+        if (foreign)
+            return false;
+    }
+    return untouched(route, before, after);
+}
+
 static bool is_lasting(const Route *route, const UniqueKey *key) {
     bool lasts = !key->partial && key->columns.count;
     EACH (const size_t, c, &key->columns)
@@ -178,7 +191,8 @@ static bool merges_twins(const Route *route) {
         if (copied)
             return true;
     }
-    return route->successor->live->guarded && route->successor->live->base_table != route->index;
+    const LiveTable *live = route->successor->live;
+    return live->guarded && live != route->own && !name_equal(live->name, route->table->name);
 }
 
 static void pair_twins(const Hearing *hearing, const Route *route) {
@@ -205,6 +219,8 @@ static void pair_unchanged(const Hearing *hearing, const Route *route) {
     size_t rowid = route->table->columns.count;
     if (keeps_rowids(route))
         pair(hearing, route, kept_with_rowid, &(IndexList){&rowid, 1, 0});
+    if (route->successor->live->sources.count > 1)
+        pair(hearing, route, untouched_and_alone, &placed);
     pair(hearing, route, untouched, &placed);
     pair(hearing, route, row_kept, &exact);
 }

@@ -86,6 +86,29 @@ static bool row_holds(const Value *row, size_t width, Value value) {
     return false;
 }
 
+static bool document_holds(Arena *arena, const char *document, Value value) {
+    Text member = {.arena = arena};
+    text_add(&member, value.type == VALUE_TEXT ? "\"" : "");
+    for (const char *at = value_string(arena, value); *at; at++) {
+        text_add(&member, strchr("\"\\\n", *at) ? "\\" : "");
+        text_add_bytes(&member, *at == '\n' ? "n" : at, 1);
+    }
+    text_add(&member, value.type == VALUE_TEXT ? "\"" : "");
+    for (const char *at = document; member.size && (at = strstr(at + 1, member.bytes));)
+        if (strchr(":[,", at[-1]) && strchr(",]}", at[member.size]))
+            return true;
+    return false;
+}
+
+/* A conversion that leaves the value legible, as in a list, JSON or a pivot, keeps it. */
+static bool is_legible(Arena *arena, const Home *home, Value before, Value after) {
+    if (before.type == VALUE_TEXT ? row_holds(&after, 1, before)
+                                  : home->pivot != NONE && value_kept(before, after))
+        return true;
+    return after.type == VALUE_TEXT && (*after.bytes == '{' || *after.bytes == '[') &&
+           document_holds(arena, after.bytes, before);
+}
+
 bool cell_copied(const Hearing *hearing, const Route *route, size_t row, size_t column) {
     const Value *before = rows_at(hearing->tracks[route->index].before, row);
     EACH (const Home, home, &route->homes)
@@ -93,16 +116,16 @@ bool cell_copied(const Hearing *hearing, const Route *route, size_t row, size_t 
             if (link->origin->column != column ||
                 (home == route->successor && link->to == route->places[column].to))
                 continue;
-            /* A conversion that leaves the value legible, as in a list or JSON, keeps it. */
+
             IndexList rows = rows_by_key(hearing, route, home, before);
             if (link_is_exact(link))
                 row_index_narrow(hearing_index(hearing, home->probe), link->to, before[column],
                                  &rows);
             EACH (const size_t, i, &rows) {
                 const Value *after = rows_at(hearing_rows(hearing, home->probe), *i);
-                if ((link_is_exact(link) ? value_kept(before[column], after[link->to])
-                                         : before[column].type == VALUE_TEXT &&
-                                               row_holds(&after[link->to], 1, before[column])) &&
+                if ((link_is_exact(link)
+                         ? value_kept(before[column], after[link->to])
+                         : is_legible(hearing->arena, home, before[column], after[link->to])) &&
                     carries_key(route, home, before, after))
                     return true;
             }
@@ -132,12 +155,14 @@ static bool archived(const Hearing *hearing, const Route *route, const Value *va
     return false;
 }
 
-bool cell_passed_on(const Hearing *hearing, const Route *route, Value cell) {
-    /* Old rows count too: a trigger adds nothing to a lookup table that has the value. */
+bool cell_passed_on(const Hearing *hearing, const Route *route, Value cell, bool any_trigger) {
     EACH (const Home, home, &route->homes) {
         const Rows *rows = hearing_rows(hearing, home->probe);
-        for (size_t i = 0;
-             home->live->written_by_trigger && home != route->successor && i < rows->count; i++)
+        if (!home->live->written_by_trigger || home == route->successor ||
+            (!any_trigger && !home->live->written_by_new_trigger))
+            continue;
+        /* Old rows count too: a trigger adds nothing to a lookup table that has the value. */
+        for (size_t i = 0; i < rows->count; i++)
             if (row_holds(rows_at(rows, i), rows->width - 1, cell))
                 return true;
     }

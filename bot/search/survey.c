@@ -212,6 +212,8 @@ static void read_deploy(Farm *farm, const Brief *brief) {
     EACH (const Statement, statement, &study->statements) {
         if (statement->shape.verb != VERB_DROP)
             clues_gather(farm, statement->shape.all, &statement->mentions, true);
+        EACH (const Span, view, &statement->views)
+            clues_gather(farm, *view, &statement->mentions, true);
         clues_gather_seeds(farm, statement);
     }
     EACH (const LiveTableRef, live, &study->tables)

@@ -8,6 +8,12 @@ static bool fills_from_query(const Shape *shape) {
            (shape->verb == VERB_CREATE && shape->object == OBJECT_TABLE);
 }
 
+static void add_filters(const Tracer *tracer, Span condition, Pending *pending) {
+    const OriginList filters = mentioned_origins(tracer, condition);
+    EACH (const Origin, filter, &filters)
+        origins_merge(tracer->arena, &pending->filters, *filter);
+}
+
 Pending lineage_before(const Tracer *tracer) {
     Arena *arena = tracer->arena;
     const Shape *shape = &tracer->statement->shape;
@@ -17,10 +23,14 @@ Pending lineage_before(const Tracer *tracer) {
         const SelectionList selections = shape_selections(arena, shape->source, &with);
         EACH (const Selection, selection, &selections) {
             PUSH(arena, &pending.feeds, selection_origins(tracer, with, selection));
-            const OriginList filters = mentioned_origins(tracer, selection->rest);
-            EACH (const Origin, filter, &filters)
-                origins_merge(arena, &pending.filters, *filter);
+            add_filters(tracer, selection->rest, &pending);
         }
+        EACH (const Span, view, &tracer->statement->views)
+            for (const Token *token = view->begin; token < view->end; token++)
+                if (token_in(token, "WHERE ON")) {
+                    const Span rest = {token, view->end};
+                    add_filters(tracer, (Span){token, span_find(rest, ") UNION")}, &pending);
+                }
     }
     /* Assignments come last, as one more feed. */
     ResultOrigins assigned = {0};
@@ -200,8 +210,11 @@ void lineage_after(const Tracer *tracer, const Pending *pending) {
         LiveTable *written = access->through && access->kind != ACCESS_READ
                                  ? study_live_table(tracer->study, access->table)
                                  : NULL;
-        if (written)
-            written->written_by_trigger = true;
+        if (!written)
+            continue;
+        written->written_by_trigger = true;
+        written->written_by_new_trigger |=
+            !schema_object(&tracer->study->before, OBJECT_TRIGGER, access->through);
     }
     if (shape->object != OBJECT_TABLE)
         return;

@@ -19,6 +19,9 @@ void tables_rename(Arena *arena, LiveTable *table, const char *name, size_t step
 /* Where the list has that old column already, the less exact flow stays. */
 void origins_merge(Arena *arena, OriginList *origins, Origin origin);
 
+/* describe.c: sets the statement's description and views, just before it runs. */
+void statement_describe(const Tracer *tracer);
+
 /* undone.c: for each step, whether a later ROLLBACK takes it back. */
 bool *steps_undone(Arena *arena, const StepList *steps);
 

@@ -87,11 +87,10 @@ static bool study_step(Arena *arena, Study *study, size_t index, bool undone) {
     const Shape *shape = &statement->shape;
     if (shape->verb != VERB_PRAGMA)
         statement->target = study_live_table(study, shape->table ? shape->table : shape->name);
-    /* Merely compiling a pragma can set it, and an ALTER has nothing to tell. */
-    if (shape->verb <= VERB_DROP && step->kind != STEP_REFUSED)
-        db_describe(db, arena, step->sql, &statement->description);
-    statement->mentions = study_mentions(arena, study, &statement->description, true);
     const Tracer tracer = {arena, study, db, statement, index};
+    statement_describe(&tracer);
+    statement->mentions = study_mentions(arena, study, &statement->description, true);
+
     const Pending pending = lineage_before(&tracer);
     note_reach(study, statement);
     if (!steps_run(db, arena, &(StepList){.items = &study->arm->steps.items[index], .count = 1},

@@ -56,7 +56,7 @@ typedef struct {
     bool distinct;      /* a feed groups its rows */
     bool totalled;      /* and adds them up, or lists them */
     bool guarded;       /* a feed leaves out rows that exist already */
-    bool written_by_trigger;
+    bool written_by_trigger, written_by_new_trigger;
     bool temporary;
 } LiveTable;
 
@@ -75,6 +75,7 @@ typedef struct {
     const Step *step;
     Shape shape;
     Description description;
+    SpanList views; /* the definitions of those that it reads */
     MentionList mentions;
     LiveTable *target;                 /* the table that it names, or NULL */
     bool foreign_keys, in_transaction; /* as it starts */
