@@ -3,11 +3,11 @@ rank: "44"
 detect:
   - {manifest: '^flyway\.(conf|toml)$'}
   - {manifest: '^(pom\.xml|build\.gradle(\.kts)?|build\.sbt)$'}
-files: '^(V[0-9][0-9._]*|R)__[^/]*\.sql$'
-code: '^V[0-9][0-9._]*__[^/]*\.(java|kt)$'
-skip: '^([UB][0-9]|(before|after)[A-Z])'
-repeatable: '^R__'
-version: '^V([0-9]+([._][0-9]+)*)'
+files: '(^|/)(V[0-9][0-9._]*|R)__[^/]*\.sql$'
+code: '(^|/)V[0-9][0-9._]*__[^/]*\.(java|kt)$'
+skip: '(^|/)([UB][0-9]|(before|after)[A-Z])[^/]*$'
+repeatable: '(^|/)R__[^/]*$'
+version: 'V([0-9]+([._][0-9]+)*)__[^/]*$'
 edited: refuses
 removed: refuses
 late: refuses

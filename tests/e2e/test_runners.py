@@ -248,6 +248,7 @@ def test_sqldelight_syntax_and_its_schema_files(repo):
         (["migrations/9_a.sql", "migrations/10_b.sql"], {}),
         (["migrations/0.9/00__a.sql", "migrations/0.10/00__b.sql"], {}),
         (["migrations/9_a.up.sql", "migrations/10_b.up.sql"], GO_MOD),
+        (["db/2.0/V1__a.sql", "db/V2__b.sql", "db/1.0/V3__c.sql"], {"flyway.conf": ""}),
         (["db/V1.9__a.sql", "db/V1.10__b.sql", "db/R__c.sql"], {"flyway.conf": ""}),
         (["db/10_a/up.sql", "db/9_b/up.sql"], {"diesel.toml": ""}),
         (["migrations/0001 é.SQL", "migrations/0002 a b.sql"], {}),
