@@ -63,6 +63,8 @@ static bool reopen(Replay *replay) {
     if (!replay->db)
         replay->gap = (Gap){.message = string_format(replay->arena, "%s.", error.message),
                             .remedy = "Mend the settings in " SETTINGS_FILE "."};
+    else if (!saved.size)
+        db_use_small_pages(replay->db);
     return replay->db != NULL;
 }
 

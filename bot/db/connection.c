@@ -136,6 +136,23 @@ Image image_copy(Arena *arena, Image image) {
     return (Image){arena_clone(arena, image.bytes, image.size, image.size, 1), image.size};
 }
 
+void db_use_small_pages(Db *db) {
+    db_run(db, "PRAGMA page_size = 1024");
+}
+
+Image image_with_usual_pages(Arena *arena, const Driver *driver, Image image) {
+    Error error;
+    Rows size;
+    Db *db = db_open(driver, &image, &error);
+    if (db &&
+        db_query(db, arena, "SELECT 1 FROM pragma_page_size WHERE page_size = 1024", &size) ==
+            DB_OK &&
+        size.count && db_run(db, "PRAGMA page_size = 4096; VACUUM") == DB_OK)
+        image = image_copy(arena, db_image(db));
+    db_close(db);
+    return image;
+}
+
 const char *db_message(const Db *db) {
     return db->error.message;
 }

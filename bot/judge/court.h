@@ -110,6 +110,8 @@ bool home_has_key(const Route *route, const Home *home);
 bool home_only_filters(const Home *home, size_t column);
 /* Whether the home's column `to` is made from the old one, and is no mere copy. */
 bool home_depends_on(const Route *route, const Home *home, size_t to, size_t column);
+/* Whether the successor's column `to` refers to a table that the old column's values went into. */
+bool route_leads_to_lookup(const Route *route, size_t to, size_t column);
 bool route_has_destination(const Route *route, size_t column);
 /* Whether the column is a key that only tells rows apart. */
 bool route_is_surrogate(const Route *route, size_t column);

@@ -190,6 +190,30 @@ static bool is_judged(const Route *route, const Track *track, size_t row, size_t
            (fate != FATE_GONE || !route_takes_rows(route));
 }
 
+/* Where the values went into a lookup table, a row keeps its own only through its new reference. */
+static bool misses_its_lookup(const Hearing *hearing, const Route *route, const ReaderList *readers,
+                              size_t row, size_t column) {
+    const Track *track = &hearing->tracks[route->index];
+    const Value value = rows_at(track->before, row)[column];
+    bool misses = false;
+    EACH (const Home, home, &route->homes)
+        if (home != route->successor && home_has_key(route, home))
+            return false;
+    EACH (const Reader, reader, readers)
+        for (size_t i = 0; reader->home == route->successor && track->match[row] != NONE &&
+                           i < reader->results.count;
+             i++) {
+            if (reader->blank.visible ||
+                rows_at(track->after, track->match[row])[reader->results.items[i]].type !=
+                    VALUE_NULL)
+                return false;
+            misses |= route_leads_to_lookup(route, reader->results.items[i], column);
+        }
+    return misses && route->places[column].to == NONE &&
+           !is_blank(hearing->arena, &route->table->columns.items[column], value) &&
+           (value.type != VALUE_TEXT || value.bytes[strspn(value.bytes, " ")]);
+}
+
 /* Two rows that differ in the column alone, and leave the same imprint. */
 static void judge_merges(Hearing *hearing, const Route *route, size_t column,
                          const Imprint *imprints, const IndexList *uncopied) {
@@ -229,6 +253,10 @@ static void judge_column(Hearing *hearing, const Route *route, size_t column) {
     for (size_t row = 0; row < count; row++) {
         if (!is_judged(route, track, row, column))
             continue;
+        if (misses_its_lookup(hearing, route, &readers, row, column)) {
+            raise_dropped(hearing, route, row, NONE, column);
+            return;
+        }
         imprints[row] = imprint_of(hearing, route, &readers, row);
         if (imprints[row].unknown || cell_copied(hearing, route, row, column) ||
             (moves && !imprints[row].visible &&
@@ -274,11 +302,18 @@ static bool is_replaced(const Route *route, size_t column) {
                                    live->columns.items[place->to].base_column != column);
 }
 
-/* The names of the new columns say what it said. */
-static bool is_pivot(const Route *route, size_t column) {
-    EACH (const Home, home, &route->homes)
+/* Where the rest of the row went says what this column said: into which column of a pivot, or into
+ * which row of its parent. */
+static bool is_said_by_place(const Route *route, size_t column) {
+    EACH (const Home, home, &route->homes) {
         if (home->pivot == column)
             return true;
+        EACH (const ForeignKey, key, &route->table->foreign_keys)
+            if (!route->successor && indexes_contain(&key->columns, column) &&
+                name_equal(key->parent, home->live->first_name) &&
+                home_links(home, column, false) && home_links(home, NONE, true))
+                return true;
+    }
     return false;
 }
 
@@ -296,7 +331,7 @@ void judge_data_dropped(Hearing *hearing, const Route *route) {
         }
     const bool stays = route->successor && name_equal(route->successor->live->name, table->name);
     for (size_t c = 0; moves && c < table->columns.count; c++)
-        if (is_replaced(route, c) && !is_pivot(route, c) && !table->columns.items[c].generated &&
-            (stays || !route_is_surrogate(route, c)))
+        if (is_replaced(route, c) && !is_said_by_place(route, c) &&
+            !table->columns.items[c].generated && (stays || !route_is_surrogate(route, c)))
             judge_column(hearing, route, c);
 }

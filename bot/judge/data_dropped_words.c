@@ -54,6 +54,23 @@ static const char *merged_probe(const Hearing *hearing, const Route *route, cons
         row_condition(arena, route, rows_at(before, fault->other_row), fault->column));
 }
 
+/* A value that stands in a lookup table is lost only to the row that does not lead to it. */
+static const char *unlinked_probe(const Hearing *hearing, const Route *route, const Fault *fault,
+                                  const char *otherwise) {
+    Arena *arena = hearing->arena;
+    const Track *track = &hearing->tracks[route->index];
+    for (size_t to = 0;
+         track->match[fault->row] != NONE && to < route->successor->live->columns.count; to++)
+        if (route_leads_to_lookup(route, to, fault->column) &&
+            rows_at(track->after, track->match[fault->row])[to].type == VALUE_NULL)
+            return string_format(
+                arena, "SELECT 1 FROM %s WHERE %s AND %s IS NULL",
+                sql_name(arena, route->successor->live->name),
+                row_condition(arena, route, rows_at(track->before, fault->row), fault->column),
+                sql_name(arena, route->successor->live->columns.items[to].name));
+    return otherwise;
+}
+
 void explain_dropped(Hearing *hearing, const Fault *fault, Finding *finding) {
     Arena *arena = hearing->arena;
     const Route *route = &hearing->judge->routes[fault->table];
@@ -78,6 +95,7 @@ void explain_dropped(Hearing *hearing, const Fault *fault, Finding *finding) {
         how = string_format(arena, "drops %s, and the value %s was not carried over", subject,
                             value_code(arena, row[fault->column]));
         finding->hint = "Carry every value over before dropping the column.";
+        finding->probe = unlinked_probe(hearing, route, fault, finding->probe);
     } else if (stray) {
         how = string_format(arena,
                             "selects %s, which the old table lacks, so SQLite takes it for a "

@@ -230,3 +230,13 @@ bool home_has_key(const Route *route, const Home *home) {
             return false;
     return route->table->primary_key.count > 0;
 }
+
+bool route_leads_to_lookup(const Route *route, size_t to, size_t column) {
+    EACH (const ForeignKey, key, &route->successor->table->foreign_keys)
+        EACH (const Home, home, &route->homes)
+            if (indexes_contain(&key->columns, to) && home != route->successor &&
+                name_equal(key->parent, home->live->name) &&
+                (home_links(home, column, true) || home_links(home, column, false)))
+                return true;
+    return false;
+}

@@ -334,7 +334,7 @@ static void count_dropped(const Count *count, size_t c, const char *subject) {
     const char *rows = text_string(&source);
     const uint64_t uncopied = census_number(count->census, "SELECT count(*) %s", rows);
     const char *shown = as_code(arena, subject);
-    if (uncopied && results.count)
+    if (results.count && (uncopied || route_leads_to_lookup(route, results.items[0], c)))
         add(count, KIND_DATA_DROPPED, subject, count_merged(count, c, &results),
             string_format(arena, "merges or nulls values of %s in at least", shown), NULL);
     else if (!uncopied || !elusive)

@@ -12,8 +12,10 @@ bool part_build(Arena *arena, const Study *study, const Schema *part, Arm *arm) 
     Error error;
     const char *sql = db_dump_part(study->before_db, scratch, part, &error);
     Db *db = sql ? db_open(&lenient, NULL, &error) : NULL;
-    const bool built = db && db_run(db, "PRAGMA page_size = 1024; BEGIN") == DB_OK &&
-                       db_run(db, sql) == DB_OK && db_run(db, "COMMIT") == DB_OK;
+    if (db)
+        db_use_small_pages(db);
+    const bool built = db && db_run(db, "BEGIN") == DB_OK && db_run(db, sql) == DB_OK &&
+                       db_run(db, "COMMIT") == DB_OK;
     if (built)
         arm->base = image_copy(arena, db_image(db));
     db_close(db);

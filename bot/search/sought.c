@@ -317,7 +317,7 @@ void field_add_sought(Arena *arena, Db *db, Field *field) {
     if (text || field->domain == DOMAIN_JSON ||
         (field->domain == DOMAIN_BLOB && clues->read_as_json))
         add_documents(&builder);
-    if (clues->read_as_json && field->domain != DOMAIN_JSON) {
+    if (clues->read_as_json && (text || field->domain == DOMAIN_BLOB)) {
         add_text(&builder, "{\"a\":1}");
         add_text(&builder, "[\"a\",\"b\"]");
     }

@@ -156,7 +156,10 @@ static bool measure_twice(Search *search, const AssumptionList *assumptions, siz
                           Measure *small, Measure *large, Error *error) {
     static const ProbeList NO_PROBES;
     const Slice slice = growing_slice(search);
-    Trial *trial = trial_open(&search->task->arm, &NO_PROBES, error);
+    Arm arm = search->task->arm;
+    if (rows == PROMISED_ROWS)
+        arm.base = image_with_usual_pages(search->arena, arm.driver, arm.base);
+    Trial *trial = trial_open(&arm, &NO_PROBES, error);
     Farm farm = {
         .arena = search->arena, .db = trial ? trial_rehearse(trial) : NULL, .study = search->study};
     const bool surveyed =

@@ -149,6 +149,21 @@ static void add_other_sides(const Tracer *tracer, OriginList *origins, const Sco
             inherit(tracer, origins, stored_column(tracer, read), FLOW_COPIED);
 }
 
+/* (SELECT min(x) FROM ...) picks one x, just as the subquery would without the min. */
+static void add_picked(const Tracer *tracer, OriginList *origins, const Scope *scope,
+                       Span expression) {
+    const Span query = span_unwrap(expression);
+    if (!token_is(query.begin, "SELECT") || !token_in(query.begin + 1, "min max") ||
+        !token_is(query.begin + 2, "(") || !token_is(span_skip(query, query.begin + 2), "FROM"))
+        return;
+    const char *plain = string_format(tracer->arena, "SELECT (SELECT %s)\n%s",
+                                      span_text(tracer->arena, (Span){query.begin + 2, query.end}),
+                                      scope->rest_sql);
+    const Description picked = describe(tracer, scope->with, plain);
+    if (picked.origins.count == 1)
+        inherit(tracer, origins, stored_column(tracer, picked.origins.items), FLOW_COPIED);
+}
+
 static OriginList origins_of(const Tracer *tracer, const Scope *scope, Span expression,
                              const Access *stored) {
     OriginList origins = {0};
@@ -158,6 +173,7 @@ static OriginList origins_of(const Tracer *tracer, const Scope *scope, Span expr
         add_other_sides(tracer, &origins, scope, stored);
     if (copied && !span_has(expression, "SELECT"))
         return origins;
+    add_picked(tracer, &origins, scope, expression);
     const Span operand = filled_operand(expression);
     if (!span_empty(operand)) {
         const Description first = describe_result(tracer, scope->with, operand, scope->rest_sql);

@@ -122,6 +122,12 @@ Db *db_reconnect(Db *db, Error *error);
 const Driver *db_driver(const Db *db);
 /* What is committed. Borrowed until the next write. */
 Image db_image(const Db *db);
+/* For an empty database. Each table and index takes a page however few rows it has, and every trial
+ * copies them all. */
+void db_use_small_pages(Db *db);
+/* Undoes that, for counting the pages that a deploy writes. */
+Image image_with_usual_pages(Arena *arena, const Driver *driver, Image image);
+
 /* Runs every statement in `sql`, and stops at the first that fails. */
 DbStatus db_run(Db *db, const char *sql);
 /* Runs exactly one statement, and keeps its rows. */

@@ -16,6 +16,7 @@ from helpers.cases import CASES  # noqa: E402
 from helpers.program import BINARY, environment, write_files  # noqa: E402
 from helpers.repository import Repository  # noqa: E402
 
+FORMATS = ("text", "markdown", "json", "sarif")
 PER_FILE = ["--transaction", "per-file", "--foreign-keys", "on"]
 
 
@@ -35,7 +36,7 @@ def measure(command, folder, repeats=5, stdin=os.devnull):
             _, status, usage = os.wait4(process.pid, 0)
             seconds.append(time.perf_counter() - start)
         process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode in (0, 1), command
+    assert process.returncode in (0, 1) or command[1] == "audit", command
     return statistics.median(seconds), process.returncode, usage.ru_maxrss / 1024
 
 
@@ -100,6 +101,19 @@ def width(folder):
     compare(
         "200 unrelated tables", small, check_files(folder, schema + unrelated, rebuild("users"))
     )
+    tied = "".join(
+        table(f"t{n}")[:-3] + f", up INTEGER REFERENCES t{max(n - 1, 0)} CHECK (up > 0));"
+        f" CREATE INDEX up{n} ON t{n} (up);\n"
+        for n in range(200)
+    )
+    plain = (table("users"), rebuild("users").replace("*", "id, name, c1, c0, c2, c3, c4, c5"))
+    compare(
+        "200 unrelated tables with keys and indexes, for a check that needs no repair",
+        check_files(folder, *plain),
+        check_files(folder, plain[0] + tied, plain[1]),
+    )
+    shell = measure(["sqlite3", ":memory:"], folder, stdin=folder / "schema.sql")
+    print(f"    the shell creates those in {shell[0] * 1000:.0f} ms")
     compare(
         "10 times the columns",
         *(check_files(folder, table("t", n), rebuild("t", n)) for n in (10, 100)),
@@ -110,6 +124,19 @@ def width(folder):
         "10 times the promises",
         *(check_files(folder, table("users"), rebuild("users"), promises=p) for p in promises),
     )
+    seed = "INSERT INTO users (name) VALUES ('name {}');\n"
+    seeded = [table("users") + "".join(map(seed.format, range(n))) for n in (500, 5000)]
+    compare(
+        "10 times the seeded rows",
+        *(check_files(folder, s, "UPDATE users SET c1 = upper(name);") for s in seeded),
+    )
+    names = [[f"t{number}" for number in range(count)] for count in (3, 30)]
+    schema = "".join(map(table, names[-1]))
+    for label, step in (("rebuilds", rebuild), ("findings", "DROP TABLE {};".format)):
+        compare(
+            f"10 times the {label}",
+            *(check_files(folder, schema, "".join(map(step, some))) for some in names),
+        )
     print(f"memory of an ordinary check: at most {small[2]:.0f} MB")
 
 
@@ -142,14 +169,14 @@ def repository(folder, name, count, other_files=0):
 def history(folder):
     check = [BINARY, "check", "--base=main", "--head=change", *PER_FILE]
     path = repository(folder, "usual", 140)
-    write_files(folder, {"all.sql": "\n".join(history_of(140).values())})
+    shell = []
+    for count in (140, 1400):
+        write_files(folder, {"all.sql": "\n".join(history_of(count).values())})
+        shell.append(measure(["sqlite3", ":memory:"], folder, stdin=folder / "all.sql"))
     usual = measure(check, path)
-    compare(
-        "an additive change on 140 migrations, against the shell",
-        measure(["sqlite3", ":memory:"], folder, stdin=folder / "all.sql"),
-        usual,
-    )
+    compare("an additive change on 140 migrations, against the shell", shell[0], usual)
     compare("10 times the migrations", usual, measure(check, repository(folder, "long", 1400)))
+    compare("10 times the migrations, for the shell", *shell)
     compare(
         "10 times the files",
         *(measure(check, repository(folder, f"files{n}", 140, n)) for n in (2000, 20000)),
@@ -166,8 +193,42 @@ def history(folder):
     )
 
 
+def commands(folder):
+    """Each on a pull request that rebuilds one parent table, and on one that rebuilds ten."""
+    child = "CREATE TABLE child{0} (up INTEGER REFERENCES t{0} ON DELETE CASCADE);\n"
+    paths = []
+    for tables, rebuilt in ((1, 1), (50, 10)):
+        repo = Repository.create(folder / str(tables))
+        schema = "".join(table(f"t{n}") + child.format(n) for n in range(tables))
+        settings = "transaction: per-file\nforeign_keys: on\n"
+        repo.commit({"migrations/1.sql": schema, "sqlwitness.yml": settings})
+        for branch, step in (
+            ("lower", "UPDATE {} SET c1 = lower(c1);".format),
+            ("upper", "UPDATE {} SET c1 = upper(c1);".format),
+            ("rebuild", rebuild),
+        ):
+            repo.git("checkout", "-q", "-b", branch, "main")
+            repo.commit({"migrations/2.sql": "".join(step(f"t{n}") for n in range(rebuilt))})
+        paths.append(folder / str(tables))
+        measure([BINARY, "check", "--out=evidence"], paths[-1], repeats=1)
+    for words in (
+        "--version",
+        "demo",
+        "check --head=lower",
+        *(f"check --format={name}" for name in FORMATS),
+        *(f"merge evidence/report.json --format={name}" for name in FORMATS),
+        "replay evidence",
+        "compare lower upper --dry-run",
+        "audit --head=lower --dry-run --intended-change=changed:*",
+        "export",
+        "propose",
+    ):
+        runs = 1 if words in ("export", "propose") else 3  # they would find their own files
+        compare(words, *(measure([BINARY, *words.split()], path, runs) for path in paths))
+
+
 if __name__ == "__main__":
-    for section in (width, history, peer):
+    for section in (width, history, commands, peer):
         if section.__name__ in (sys.argv[1:] or [section.__name__]):
             with tempfile.TemporaryDirectory() as scratch:
                 section(Path(scratch))

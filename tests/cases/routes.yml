@@ -125,3 +125,30 @@
     ALTER TABLE jobs RENAME number TO rank;
   finds: {"data-dropped:jobs.rank": 2}
   fix: {"'mid' THEN 3": "'mid' THEN 2"}
+- name: flag-is-packed-into-json
+  schema: CREATE TABLE feeds (id INTEGER PRIMARY KEY, muted BOOLEAN NOT NULL);
+  migration: |
+    ALTER TABLE feeds ADD COLUMN options TEXT;
+    UPDATE feeds SET options = json_object('muted', json(iif(muted, 'true', 'false')));
+    ALTER TABLE feeds DROP COLUMN muted;
+- name: row-misses-its-lookup
+  schema: CREATE TABLE songs (id INTEGER PRIMARY KEY, genre TEXT);
+  migration: |
+    CREATE TABLE genres (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+    INSERT INTO genres (name) SELECT DISTINCT genre FROM songs WHERE genre NOT NULL;
+    ALTER TABLE songs ADD COLUMN genre_id INTEGER REFERENCES genres;
+    UPDATE songs SET genre_id = (SELECT id FROM genres WHERE name = lower(genre));
+    ALTER TABLE songs DROP COLUMN genre;
+  finds: {"data-dropped:songs.genre": 1}
+  fix: {lower(genre): genre}
+- name: only-the-least-of-several-is-kept
+  schema: |
+    CREATE TABLE tasks (id INTEGER PRIMARY KEY);
+    CREATE TABLE owners (task INTEGER NOT NULL REFERENCES tasks, person TEXT NOT NULL, PRIMARY KEY (task, person));
+  migration: |
+    ALTER TABLE tasks ADD COLUMN owner TEXT;
+    UPDATE tasks SET owner = (SELECT min(person) FROM owners WHERE task = tasks.id);
+    DROP TABLE owners;
+  finds: {"data-dropped:owners.person": 3}
+  fix:
+    DROP: CREATE TABLE helpers AS SELECT task, person FROM owners JOIN tasks ON task = id WHERE person <> owner; DROP
