@@ -70,7 +70,7 @@ static size_t *deal_quotas(Forge *forge) {
     const size_t certain = wanted.count ? wanted.items[style->turn % wanted.count] : NONE;
     EACH (const size_t, t, &wanted) {
         const size_t most =
-            farm->plots[*t].keen || style->rows < COLD_ROWS ? style->rows : COLD_ROWS;
+            farm->plots[*t].many || style->rows < COLD_ROWS ? style->rows : COLD_ROWS;
         if (*t == certain || random_chance(&forge->random, style->tables))
             quotas[*t] =
                 style->tables == 100 || style->rows > FEW_ROWS ? most : 1 + forge_pick(forge, most);

@@ -59,6 +59,20 @@ static Value styled_value(Forge *forge, const Draft *draft, Field *field, size_t
         forge, field, field->unique || !style->aimed ? serial : 1 + forge_pick(forge, PLAIN_RANGE));
 }
 
+/* Redraws columns toward a row that the predicate leaves out: one that fails each side of an OR. */
+static void evade(Forge *forge, const Draft *draft, const Predicate *predicate) {
+    if (predicate->any && !predicate->test) {
+        EACH (const Predicate, part, &predicate->parts)
+            evade(forge, draft, part);
+        return;
+    }
+    for (size_t attempt = 0;
+         attempt < LEAF_ATTEMPTS / 2 && predicate_holds(predicate, forge->arena, draft->row);
+         attempt++)
+        draft_redraw(forge, draft,
+                     predicate->columns.items[forge_pick(forge, predicate->columns.count)], false);
+}
+
 bool draft_fill(Forge *forge, const Draft *draft) {
     Plot *plot = draft->plot;
     const size_t serial = ++forge_crop(forge, plot)->serial;
@@ -80,6 +94,10 @@ bool draft_fill(Forge *forge, const Draft *draft) {
     for (size_t round = 0; plot->aims.count && round < 3 && forge_chance(forge, forge->style.aimed);
          round++) {
         const Predicate *aim = &plot->aims.items[forge_pick(forge, plot->aims.count)];
+        if (aim->any && !aim->test && forge_chance(forge, 30)) {
+            evade(forge, draft, aim);
+            continue;
+        }
         /* A near miss: all of the condition holds but for one column. */
         if (draft_satisfy(forge, draft, aim) && forge_chance(forge, 20))
             draft_redraw(forge, draft, aim->columns.items[forge_pick(forge, aim->columns.count)],

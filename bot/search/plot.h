@@ -56,6 +56,7 @@ typedef struct {
     const Table *table;
     bool fillable; /* it is in the slice, and holds data of its own */
     bool wanted, keen;
+    bool many; /* it takes as many rows as a candidate has to give */
     bool rowid_matters;
     Field *fields;
     IndexList keen_columns;

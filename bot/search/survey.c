@@ -59,6 +59,15 @@ static void find_references(const Farm *farm, const Slice *slice, Plot *plot) {
     }
 }
 
+/* Where a DELETE picks a few parents, it takes many children for one to refer to them. */
+static bool may_lose_a_parent(const Farm *farm, const Plot *plot) {
+    EACH (const Reference, reference, &plot->references)
+        EACH (const LiveTableRef, live, &farm->study->tables)
+            if ((*live)->deleted_at != NONE && (*live)->base_table == reference->parent)
+                return true;
+    return false;
+}
+
 static void lay_out(const Farm *farm, const SearchTask *task, const Slice *slice, Plot *plot) {
     Arena *arena = farm->arena;
     const Table *table = plot->table;
@@ -69,6 +78,7 @@ static void lay_out(const Farm *farm, const SearchTask *task, const Slice *slice
     for (size_t c = 0; c < table->columns.count; c++)
         plot->fields[c] = field_new(table, c, task->dates);
     find_references(farm, slice, plot);
+    plot->many = plot->keen || may_lose_a_parent(farm, plot);
     plot->select = db_prepare(farm->db, table_rows_sql(arena, table));
     if (plot->select)
         query_run(plot->select, NULL, arena, &plot->seeded);

@@ -152,3 +152,19 @@
   finds: {"data-dropped:owners.person": 3}
   fix:
     DROP: CREATE TABLE helpers AS SELECT task, person FROM owners JOIN tasks ON task = id WHERE person <> owner; DROP
+- name: row-fails-each-side-of-an-or
+  schema: CREATE TABLE mails (id INTEGER PRIMARY KEY, folder TEXT NOT NULL, read_at DATETIME, size INTEGER NOT NULL);
+  migration: |
+    CREATE TABLE fresh (id INTEGER PRIMARY KEY, folder TEXT NOT NULL, read_at DATETIME, size INTEGER NOT NULL);
+    INSERT INTO fresh SELECT * FROM mails WHERE folder <> 'spam' OR read_at NOT NULL OR size <> 512;
+    DROP TABLE mails;
+    ALTER TABLE fresh RENAME TO mails;
+  finds: {"rows-lost:mails": 1}
+- name: rare-parent-has-an-optional-child
+  schema: |
+    CREATE TABLE contacts (id INTEGER PRIMARY KEY, phone TEXT, name TEXT);
+    CREATE TABLE calls (id INTEGER PRIMARY KEY, contact INTEGER REFERENCES contacts ON DELETE SET NULL);
+  migration: |
+    DELETE FROM contacts WHERE name IS NULL
+      AND phone IN (SELECT phone FROM contacts WHERE name NOT NULL);
+  finds: {"values-changed:calls.contact": 3}
