@@ -1,5 +1,8 @@
 #include "private.h"
 
+/* One connection runs the whole history, which may take far more than one deploy. */
+enum { HISTORY_WORK = 2000 * 1000 * 1000 };
+
 static bool changes_schema(const Migration *migration) {
     static const char *const verbs[] = {"create table", "alter table",    "drop table",
                                         "create index", "create unique",  "drop index",
@@ -60,12 +63,15 @@ static bool reopen(Replay *replay) {
     replay->position = replay->saved_position;
     replay->db = db_open(history_driver(replay->arena, replay->history, replay->sqlite, false),
                          saved.size ? &saved : NULL, &error);
-    if (!replay->db)
+    if (!replay->db) {
         replay->gap = (Gap){.message = string_format(replay->arena, "%s.", error.message),
                             .remedy = "Mend the settings in " SETTINGS_FILE "."};
-    else if (!saved.size)
+        return false;
+    }
+    db_allow(replay->db, HISTORY_WORK);
+    if (!saved.size)
         db_use_small_pages(replay->db);
-    return replay->db != NULL;
+    return true;
 }
 
 Replay replay_open(Arena *arena, const History *history, Batch line, const Sqlite *sqlite) {

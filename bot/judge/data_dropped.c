@@ -54,13 +54,14 @@ static void add_imprint(const Hearing *hearing, const Route *route, const Reader
                         size_t row, Imprint *imprint) {
     const Track *track = &hearing->tracks[route->index];
     const Home *home = reader->home;
+    const Rows *rows = hearing_rows(hearing, home->probe);
     const IndexList carriers =
         home == route->successor ? (IndexList){&track->match[row], track->match[row] != NONE, 0}
                                  : home_carriers(hearing, route, home, rows_at(track->before, row));
     uint64_t sum = 0;
     uint64_t last = 0;
     EACH (const size_t, carrier, &carriers) {
-        const Value *after = rows_at(hearing_rows(hearing, home->probe), *carrier);
+        const Value *after = rows_at(rows, *carrier);
         uint64_t hash = 1;
         EACH (const size_t, to, &reader->results) {
             hash = value_hash(hash, after[*to]);
@@ -226,7 +227,7 @@ static void judge_merges(Hearing *hearing, const Route *route, size_t column,
     EACH (const size_t, row, uncopied) {
         const Value *one = rows_at(before, *row);
         IndexList others = row_index_all(index);
-        row_index_narrow(index, 0, signatures.cells.items[*row], &others);
+        row_index_narrow(index, 0, *rows_at(&signatures, *row), &others);
         EACH (const size_t, other, &others) {
             const Value *two = rows_at(before, *other);
             if (!imprints[*other].read || imprints[*other].signature != imprints[*row].signature ||
@@ -295,7 +296,7 @@ static bool row_passed_on(const Hearing *hearing, const Route *route, const Valu
  * and a new column takes the name. */
 static bool is_replaced(const Route *route, size_t column) {
     const Place *place = &route->places[column];
-    if (place->to == NONE || !place->origin || place->origin->kind != FLOW_CONVERTED)
+    if (!route->successor || !place->origin || place->origin->kind != FLOW_CONVERTED)
         return place->to == NONE;
     const LiveTable *live = route->successor->live;
     return place->origin->cuts || (live == route->own && live->emptied_at == NONE &&

@@ -1,16 +1,22 @@
 /* What the SQL states outright, and what is true but rarely harmful. */
 #include "court.h"
 
+/* A file of seeds says the same on each of its lines. */
+static bool repeats_the_last(const NoticeList *notices, const Notice *notice) {
+    if (!notices->count)
+        return false;
+    const Notice *last = &notices->items[notices->count - 1];
+    return string_equal(last->message, notice->message) &&
+           string_equal(last->migration, notice->migration);
+}
+
 void notice_add(const Study *study, Arena *arena, Opinion *opinion, Notice notice, size_t step) {
     Finding place = {0};
     finding_place(study, &place, step);
     notice.migration = place.migration;
     notice.line = place.line;
-    /* A file of seeds says the same on each of its lines. */
-    const Notice *last =
-        opinion->notices.count ? &opinion->notices.items[opinion->notices.count - 1] : NULL;
-    if (!last || !string_equal(last->message, notice.message) ||
-        !string_equal(last->migration, notice.migration))
+
+    if (!repeats_the_last(&opinion->notices, &notice))
         PUSH(arena, &opinion->notices, notice);
 }
 

@@ -74,7 +74,7 @@ def test_witness_reads_at_a_glance(check_sql):
 
 def test_no_assumption_about_case_is_suggested_for_a_document(check_sql):
     schema = (
-        "CREATE TABLE rules (id INTEGER PRIMARY KEY, event TEXT NOT NULL CHECK (json_valid(event)));"
+        "CREATE TABLE rules (id INTEGER PRIMARY KEY, event TEXT CHECK (json_valid(event)));"
         "CREATE TABLE actions (rule INTEGER NOT NULL REFERENCES rules ON DELETE CASCADE);"
     )
     result = check_sql(

@@ -88,7 +88,8 @@ def test_deep_nesting_fails_as_it_does_in_sqlite(check_sql):
 
 
 def test_endless_trigger_is_incomplete(check_sql):
-    trigger = f"CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT max(i) FROM ({ENDLESS} SELECT i FROM n); END;"
+    body = f"SELECT max(i) FROM ({ENDLESS} SELECT i FROM n);"
+    trigger = f"CREATE TRIGGER g AFTER INSERT ON t BEGIN {body} END;"
     result = check_sql(SCHEMA + trigger, "DROP TABLE t;")
     assert (result.code, result.findings) == (3, [])
     assert "Adding one row to `t`" in result.json["gaps"][0]["message"]
