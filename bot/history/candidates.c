@@ -40,8 +40,16 @@ static bool is_journal(const char *path) {
     return string_ends(path, "/meta/_journal.json");
 }
 
+/* What `--out` left in the repository looks like numbered folders of migrations. */
+static bool is_evidence(const char *path) {
+    return strstr(path, "findings/") &&
+           pattern_matches(
+               "(^|/)findings/[0-9]+-[^/]*/(witness|replay|repair|regressions/.*)\\.sql$", path);
+}
+
 bool path_shows_a_history(const char *path) {
-    return path_is_meant_as_sql(path) || is_journal(path) || path_may_be_code_migration(path);
+    return (path_is_meant_as_sql(path) && !is_evidence(path)) || is_journal(path) ||
+           path_may_be_code_migration(path);
 }
 
 static const char *candidate_of(Arena *arena, const char *path) {

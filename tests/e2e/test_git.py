@@ -224,3 +224,11 @@ def test_a_mirror_with_no_configuration(faulty, run, tmp_path):
     faulty.git("clone", "--quiet", "--bare", ".", tmp_path / "mirror")
     (tmp_path / "mirror" / "config").unlink()
     assert run("check", "--format=json", "-C", "mirror", "--all").findings == LOST
+
+
+def test_evidence_left_in_the_repository_is_no_history(faulty):
+    first = faulty.check("--out=evidence")
+    assert list(faulty.path.glob("evidence/findings/1-*/witness.sql"))
+    second = faulty.check()
+    assert second.json["migrations"] == first.json["migrations"]
+    assert (second.json["gaps"], second.json["notices"]) == ([], first.json["notices"])
