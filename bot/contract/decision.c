@@ -34,8 +34,14 @@ bool selector_parse(Arena *arena, const char *text, Selector *selector, Error *e
         return fail(error, "`%s` needs a subject, with no space before it: `%s:users`", kind, kind);
     Scanner scanner = {.next = text + size + 1};
     const Token quoted = sql_scan(&scanner);
-    selector->subject =
-        *quoted.start == '"' && !*scanner.next ? token_value(arena, &quoted) : text + size + 1;
+    const bool in_quotes = *quoted.start == '"' && !*scanner.next;
+    size_t quotes = 0;
+    for (size_t i = 0; i < quoted.size; i++)
+        quotes += quoted.start[i] == '"';
+    if (in_quotes && (quotes % 2 || quoted.size == 2))
+        return fail(error, "`%s` needs a subject between two quotes: `%s:\"my users\"`", kind,
+                    kind);
+    selector->subject = in_quotes ? token_value(arena, &quoted) : text + size + 1;
     return true;
 }
 

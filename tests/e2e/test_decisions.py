@@ -200,3 +200,11 @@ def test_a_regression_that_builds_no_database_is_incomplete(repo):
     repo.write({path: text, NEXT: HARMLESS})
     result = repo.check()
     assert (result.code, result.json["gaps"][0]["migration"]) == (3, path)
+
+
+@pytest.mark.parametrize("subject", ['"users.faxx', '""'])
+def test_a_subject_whose_quotes_hold_no_whole_name_is_an_error(repo, subject):
+    repo.write({NEXT: PURGE})
+    result = repo.run("accept", NEXT, f"data-dropped:{subject}", "--reason", "Unused")
+    assert result.code == 2
+    assert "between two quotes" in result.err
