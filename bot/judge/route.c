@@ -200,8 +200,7 @@ bool home_links(const Home *home, size_t column, bool exact) {
 }
 
 bool home_only_filters(const Home *home, size_t column) {
-    return indexes_contain(&home->filters, column) && !home_links(home, column, true) &&
-           !home_links(home, column, false);
+    return indexes_contain(&home->filters, column) && !count_links(home, column);
 }
 
 /* A column that a join looks up decides the values that come from the other tables. */
@@ -218,8 +217,7 @@ bool home_depends_on(const Route *route, const Home *home, size_t to, size_t col
 
 bool route_has_destination(const Route *route, size_t column) {
     EACH (const Home, home, &route->homes)
-        if (home_links(home, column, true) || home_links(home, column, false) ||
-            indexes_contain(&home->filters, column))
+        if (count_links(home, column) || indexes_contain(&home->filters, column))
             return true;
     return false;
 }
@@ -235,8 +233,7 @@ bool route_leads_to_lookup(const Route *route, size_t to, size_t column) {
     EACH (const ForeignKey, key, &route->successor->table->foreign_keys)
         EACH (const Home, home, &route->homes)
             if (indexes_contain(&key->columns, to) && home != route->successor &&
-                name_equal(key->parent, home->live->name) &&
-                (home_links(home, column, true) || home_links(home, column, false)))
+                name_equal(key->parent, home->live->name) && count_links(home, column))
                 return true;
     return false;
 }

@@ -170,15 +170,10 @@ bool cell_passed_on(const Hearing *hearing, const Route *route, Value cell, bool
 }
 
 static bool decides_elsewhere(const Route *route, size_t column) {
-    EACH (const Home, home, &route->homes) {
-        if (home == route->successor)
-            continue;
-        EACH (const Link, link, &home->links)
-            if (link->origin->column == column && !link_is_exact(link))
-                return true;
-        if (indexes_contain(&home->filters, column))
+    EACH (const Home, home, &route->homes)
+        if (home != route->successor &&
+            (home_links(home, column, false) || indexes_contain(&home->filters, column)))
             return true;
-    }
     return false;
 }
 
@@ -191,8 +186,7 @@ bool row_moved(const Hearing *hearing, const Route *route, size_t row) {
     for (size_t c = 0; c < route->table->columns.count; c++) {
         bool expected = route->places[c].to != NONE;
         EACH (const Home, home, &route->homes)
-            EACH (const Link, link, &home->links)
-                expected |= !route->successor && link->origin->column == c && link_is_exact(link);
+            expected |= !route->successor && home_links(home, c, true);
         if (before[c].type == VALUE_NULL || !expected)
             continue;
         if (cell_copied(hearing, route, row, c))
