@@ -29,6 +29,21 @@ static bool failed(const Hearing *hearing, size_t probe) {
     return hearing->outcome->answers[probe].status != DB_OK;
 }
 
+static bool endless(const Hearing *hearing, size_t probe) {
+    return probe != NONE && hearing->outcome->answers[probe].status >= DB_REFUSED;
+}
+
+/* The probe that asks the same of the old database, or NONE. */
+static size_t asked_before(const Judge *judge, size_t probe) {
+    EACH (const ObjectWatch, view, &judge->views)
+        if (view->after == probe)
+            return view->before;
+    EACH (const RuleWatch, rule, &judge->rules)
+        if (rule->after == probe)
+            return rule->before;
+    return NONE;
+}
+
 static bool judge_route(Hearing *hearing, const Route *route) {
     if (failed(hearing, route->probe)) {
         doubt(hearing, route->probe);
@@ -54,17 +69,12 @@ bool judge_unread(Hearing *hearing) {
     for (size_t t = 0; t < hearing->study->before.tables.count; t++)
         read &= judge->routes[t].probe == NONE || judge_route(hearing, &judge->routes[t]);
 
-    /* Rows on which a view or a promise never ends even before the deploy are nobody's. */
-    size_t endless = NONE;
-    for (size_t i = 0; i < judge->probes.count; i++) {
-        if (hearing->outcome->answers[i].status < DB_REFUSED)
-            continue;
-        if (judge->probes.items[i].moment == MOMENT_BEFORE)
-            return read;
-        endless = i;
-    }
-    if (endless != NONE)
-        doubt(hearing, endless);
+    /* Rows on which a view or a promise never ends even before the deploy say nothing about
+     * that one. The others must still answer. */
+    for (size_t i = judge->probes.count; i-- > 0;)
+        if (judge->probes.items[i].moment != MOMENT_BEFORE && endless(hearing, i) &&
+            !endless(hearing, asked_before(judge, i)))
+            doubt(hearing, i);
     return read;
 }
 

@@ -113,6 +113,20 @@ def test_promise_whose_query_never_ends_afterwards_is_incomplete(check_sql):
     assert "gave no answer" in result.json["gaps"][0]["message"]
 
 
+def test_endless_view_excuses_no_promise(check_sql):
+    loop = "WITH RECURSIVE n (i) AS (SELECT a FROM t UNION ALL SELECT i FROM n WHERE i IN ({}))"
+    view = loop.format("'old', 'loop'") + " SELECT max(i) FROM n"
+    query = loop.format("'loop'") + " SELECT max(i) FROM n HAVING count(*) < 0"
+    result = check_sql(
+        f"{SCHEMA} CREATE VIEW v AS {view};",
+        "UPDATE t SET a = 'loop' WHERE a = 'old';",
+        "--foreign-keys=on",
+        promises={"p": f"promise: It holds.\nnever: {query}\n"},
+    )
+    assert result.code == 3
+    assert "gave no answer" in result.json["gaps"][0]["message"]
+
+
 def test_temporary_table_does_not_hide_the_real_one(check_sql):
     result = check_sql(SCHEMA, "CREATE TEMP TABLE t (x); DELETE FROM main.t WHERE id > 0;")
     assert result.code == 1
